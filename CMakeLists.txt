@@ -11,9 +11,13 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a source's time goes to the standard headers, so each layer is compiled as one.
+option(CMAKE_UNITY_BUILD "Compile each layer as one source" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # The time goes to the driver, so a smaller program and a quicker build are worth more than -O3.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${CUDOCTOR_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
+                    $<$<BOOL:${CUDOCTOR_WERROR}>:-Werror>)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 # Linked in, like libstdc++ below, so that no stray copy can keep the doctor from starting.

@@ -138,7 +138,7 @@ Facts check_binary(const Context& context) {
   return facts;
 }
 
-const Registration registration("binary", check_binary);
+const Registration binary_check("binary", check_binary);
 
 }  // namespace
 }  // namespace cudoctor

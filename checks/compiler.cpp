@@ -1,12 +1,10 @@
 // The parts that the chosen nvcc would really use: ptxas, headers and the host compiler.
-#include "checks/check.h"
+#include "checks/toolkit_layout.h"
 #include "src/parse/nvcc_flags.h"
 #include "src/parse/toolchain.h"
 
 namespace cudoctor {
 namespace {
-
-constexpr std::size_t kHeaderStart = 16384;
 
 Texts ambient_flags(const Host& host) {
   return shell_words(host.variable("NVCC_PREPEND_FLAGS").value_or("") + " " +
@@ -139,7 +137,7 @@ Facts check_compiler(const Context& context) {
   return facts;
 }
 
-const Registration registration("compiler", check_compiler);
+const Registration compiler_check("compiler", check_compiler);
 
 }  // namespace
 }  // namespace cudoctor

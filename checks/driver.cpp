@@ -7,7 +7,7 @@
 namespace cudoctor {
 namespace {
 
-constexpr const char* kSource = "driver";
+constexpr const char* kFromDriver = "driver";
 
 const Record* find_use(const Context& context, const ProbeOutput& gpu) {
   const auto uuid = gpu.text("uuid");
@@ -68,21 +68,21 @@ ProcessResult run_child(const Context& context, const EnvironmentChanges& change
 
 Record describe_gpu(const Context& context, const ProbeOutput& gpu, std::int64_t index) {
   Record record;
-  record.set("index", index, kSource);
-  record.set("name", gpu.text("name").value_or("unnamed GPU"), kSource);
-  record.set_or_absent("uuid", gpu.text("uuid"), kSource);
-  record.set_or_absent("address", gpu.pci_address(), kSource);
-  record.set_if_known("memory_bytes", gpu.number("memory_bytes"), kSource);
-  record.set("peers", words(gpu.text("peers").value_or("")), kSource);
+  record.set("index", index, kFromDriver);
+  record.set("name", gpu.text("name").value_or("unnamed GPU"), kFromDriver);
+  record.set_or_absent("uuid", gpu.text("uuid"), kFromDriver);
+  record.set_or_absent("address", gpu.pci_address(), kFromDriver);
+  record.set_if_known("memory_bytes", gpu.number("memory_bytes"), kFromDriver);
+  record.set("peers", words(gpu.text("peers").value_or("")), kFromDriver);
   const auto copy = [&](const probe::Attribute& attribute) {
     record.set_or_absent(std::string(attribute.name), gpu.number(std::string(attribute.name)),
-                         kSource);
+                         kFromDriver);
   };
   for (const probe::Attribute& attribute : probe::kAttributes) copy(attribute);
   copy(probe::kMultiDeviceLaunch);
   if (const auto major = gpu.number("compute_capability_major")) {
     record.set("capability", Version(*major, gpu.number("compute_capability_minor").value_or(0)),
-               kSource);
+               kFromDriver);
   }
   if (const Record* use = context.options.kernel ? find_use(context, gpu) : nullptr) {
     for (const char* name : {"occupied", "holders", "free_mib"}) record.put(name, use->get(name));
@@ -148,7 +148,7 @@ void record_library(const Host& host, const ProbeOutput& output, Facts& facts) {
 
 Facts check_driver(const Context& context) { return run_driver_probe(context, {}); }
 
-const Registration registration("driver", check_driver);
+const Registration driver_check("driver", check_driver);
 
 }  // namespace
 
@@ -175,7 +175,7 @@ Facts run_driver_probe(const Context& context, const EnvironmentChanges& changes
   // A crash takes every GPU's thread with it, so each is tried again alone.
   const bool culprit_unclear = unfinished > 1 && result.end != ProcessResult::End::TimedOut;
 
-  List gpus{{}, output.finished() || output.number("count"), kSource};
+  List gpus{{}, output.finished() || output.number("count"), kFromDriver};
   for (std::int64_t index = 0; index < count; ++index) {
     Record& record = gpus.items.emplace_back(describe_gpu(context, output.gpu(index), index));
     const bool never_started = !output.finished() && unfinished > 0 &&

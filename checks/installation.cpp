@@ -79,7 +79,7 @@ Facts check_installation(const Context& context) {
   return facts;
 }
 
-const Registration registration("installation", check_installation);
+const Registration installation_check("installation", check_installation);
 
 }  // namespace
 }  // namespace cudoctor

@@ -120,7 +120,7 @@ Facts check_installed_module(const Context& context) {
   return facts;
 }
 
-const Registration registration("installed_module", check_installed_module);
+const Registration installed_module_check("installed_module", check_installed_module);
 
 }  // namespace
 }  // namespace cudoctor

@@ -38,7 +38,7 @@ Facts check_kernel_log(const Context& context) {
   return facts;
 }
 
-const Registration registration("kernel_log", check_kernel_log);
+const Registration kernel_log_check("kernel_log", check_kernel_log);
 
 }  // namespace
 }  // namespace cudoctor

@@ -99,7 +99,7 @@ Facts check_libraries(const Context& context) {
   return facts;
 }
 
-const Registration registration("libraries", check_libraries);
+const Registration libraries_check("libraries", check_libraries);
 
 }  // namespace
 }  // namespace cudoctor

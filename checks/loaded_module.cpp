@@ -57,7 +57,7 @@ Facts check_loaded_module(const Context& context) {
   return facts;
 }
 
-const Registration registration("loaded_module", check_loaded_module);
+const Registration loaded_module_check("loaded_module", check_loaded_module);
 
 }  // namespace
 }  // namespace cudoctor

@@ -5,7 +5,7 @@
 namespace cudoctor {
 namespace {
 
-constexpr const char* kSource = "NVML";
+constexpr const char* kFromNvml = "NVML";
 // More than the driver reserves for itself on any card, so someone must be holding it.
 constexpr std::int64_t kUnexplainedUseMib = 2048;
 
@@ -39,7 +39,7 @@ Record describe_use(const Context& context, const ProbeOutput& gpu) {
   use.set_or_absent("address", gpu.pci_address());
   const std::int64_t total_mib = gpu.number("memory_total").value_or(0) >> 20;
   const std::int64_t free_mib = gpu.number("memory_free").value_or(0) >> 20;
-  if (total_mib > 0) use.set("free_mib", free_mib, kSource);
+  if (total_mib > 0) use.set("free_mib", free_mib, kFromNvml);
 
   const std::vector<Process> graphics = processes(gpu, "graphics");
   Texts holders;
@@ -59,9 +59,9 @@ Record describe_use(const Context& context, const ProbeOutput& gpu) {
     holders.push_back("a process that is not visible from here, with " +
                       std::to_string(total_mib - free_mib) + " MiB");
   }
-  use.set("occupied", !holders.empty(), kSource);
+  use.set("occupied", !holders.empty(), kFromNvml);
   use.set_or_absent("holders", holders.empty() ? std::nullopt : std::optional(join(holders, ", ")),
-                    kSource);
+                    kFromNvml);
   return use;
 }
 
@@ -70,24 +70,24 @@ void set_named(Record& record, const ProbeOutput& gpu, const std::string& key, c
   const bool listed = number && *number >= 0 && *number < std::ssize(names);
   record.set_or_absent(
       key, listed ? std::optional(names[static_cast<std::size_t>(*number)]) : std::nullopt,
-      kSource);
+      kFromNvml);
 }
 
 // What NVML declines to tell is something that this GPU does not have.
-Record describe_gpu(const ProbeOutput& gpu, std::int64_t index) {
+Record describe_managed_gpu(const ProbeOutput& gpu, std::int64_t index) {
   Record record;
-  record.set("index", index, kSource);
-  record.set_or_absent("name", gpu.text("name"), kSource);
-  record.set_or_absent("uuid", gpu.text("uuid"), kSource);
-  record.set_or_absent("address", gpu.pci_address(), kSource);
-  record.set_if_known("capability", Version::parse(gpu.text("capability").value_or("")), kSource);
+  record.set("index", index, kFromNvml);
+  record.set_or_absent("name", gpu.text("name"), kFromNvml);
+  record.set_or_absent("uuid", gpu.text("uuid"), kFromNvml);
+  record.set_or_absent("address", gpu.pci_address(), kFromNvml);
+  record.set_if_known("capability", Version::parse(gpu.text("capability").value_or("")), kFromNvml);
   for (const char* key : {"error", "mig_instances", "ecc_uncorrected", "link_width",
                           "max_link_width", "max_link_generation"})
-    record.set_or_absent(key, gpu.number(key), kSource);
+    record.set_or_absent(key, gpu.number(key), kFromNvml);
   for (const char* key : {"mig", "licensed", "remap_pending", "remap_failed", "hardware_slowdown",
                           "thermal_slowdown", "power_brake"}) {
     const auto number = gpu.number(key);
-    record.set_or_absent(key, number ? std::optional(*number != 0) : std::nullopt, kSource);
+    record.set_or_absent(key, number ? std::optional(*number != 0) : std::nullopt, kFromNvml);
   }
   set_named(record, gpu, "compute_mode",
             {"default", "exclusive thread", "prohibited", "exclusive process"});
@@ -105,20 +105,20 @@ Facts check_nvml(const Context& context) {
   Facts facts;
   if (result.end == ProcessResult::End::NotStarted) return facts;
   facts.set_or_absent("nvml.library", output.text("library"), "loader");
-  facts.set_or_absent("nvml.error", output.number("init_error"), kSource);
+  facts.set_or_absent("nvml.error", output.number("init_error"), kFromNvml);
   facts.set_or_absent("nvml.driver_version", Version::parse(output.text("version").value_or("")),
-                      kSource);
+                      kFromNvml);
   facts.set_absent("nvml.fault");
   if (!output.finished())
     facts.set("nvml.fault", output.last_call() + ": " + describe_end(result, context.options),
-              kSource);
+              kFromNvml);
 
   const bool complete = output.finished() && output.number("init_error") == 0;
-  List& gpus = facts.lists["nvml_gpus"] = {{}, complete, kSource};
-  List& uses = facts.lists["gpu_use"] = {{}, complete, kSource};
+  List& gpus = facts.lists["nvml_gpus"] = {{}, complete, kFromNvml};
+  List& uses = facts.lists["gpu_use"] = {{}, complete, kFromNvml};
   for (std::int64_t index = 0; index < output.count("count"); ++index) {
     const ProbeOutput gpu = output.gpu(index);
-    gpus.items.push_back(describe_gpu(gpu, index));
+    gpus.items.push_back(describe_managed_gpu(gpu, index));
     if (gpu.number("mig") != 1) uses.items.push_back(describe_use(context, gpu));
     for (std::int64_t slot = 0; slot < gpu.count("mig_instances"); ++slot)
       uses.items.push_back(describe_use(context, gpu.gpu(slot)));
@@ -126,7 +126,7 @@ Facts check_nvml(const Context& context) {
   return facts;
 }
 
-const Registration registration("nvml", check_nvml);
+const Registration nvml_check("nvml", check_nvml);
 
 }  // namespace
 }  // namespace cudoctor

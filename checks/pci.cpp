@@ -58,7 +58,7 @@ Facts check_pci(const Context& context) {
   return facts;
 }
 
-const Registration registration("pci", check_pci);
+const Registration pci_check("pci", check_pci);
 
 }  // namespace
 }  // namespace cudoctor

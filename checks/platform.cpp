@@ -115,7 +115,7 @@ Facts check_platform(const Context& context) {
   return facts;
 }
 
-const Registration registration("platform", check_platform);
+const Registration platform_check("platform", check_platform);
 
 }  // namespace
 }  // namespace cudoctor

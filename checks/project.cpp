@@ -124,7 +124,7 @@ Facts check_project(const Context& context) {
   return facts;
 }
 
-const Registration registration("project", check_project);
+const Registration project_check("project", check_project);
 
 }  // namespace
 }  // namespace cudoctor

@@ -49,7 +49,7 @@ Facts check_python(const Context& context) {
   return facts;
 }
 
-const Registration registration("python", check_python);
+const Registration python_check("python", check_python);
 
 }  // namespace
 }  // namespace cudoctor

@@ -65,7 +65,7 @@ Facts check_runtime(const Context& context) {
   return facts;
 }
 
-const Registration registration("runtime", check_runtime);
+const Registration runtime_check("runtime", check_runtime);
 
 }  // namespace
 }  // namespace cudoctor

@@ -106,7 +106,7 @@ Facts check_sample(const Context& context) {
   return facts;
 }
 
-const Registration registration("sample", check_sample);
+const Registration sample_check("sample", check_sample);
 
 }  // namespace
 }  // namespace cudoctor

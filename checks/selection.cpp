@@ -39,7 +39,7 @@ Facts check_selection(const Context& context) {
   return none;
 }
 
-const Registration registration("selection", check_selection);
+const Registration selection_check("selection", check_selection);
 
 }  // namespace
 }  // namespace cudoctor

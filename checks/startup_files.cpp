@@ -48,7 +48,7 @@ Facts check_startup_files(const Context& context) {
   return facts;
 }
 
-const Registration registration("startup_files", check_startup_files);
+const Registration startup_files_check("startup_files", check_startup_files);
 
 }  // namespace
 }  // namespace cudoctor

@@ -35,7 +35,7 @@ Facts check_system(const Context& context) {
   return facts;
 }
 
-const Registration registration("system", check_system);
+const Registration system_check("system", check_system);
 
 }  // namespace
 }  // namespace cudoctor

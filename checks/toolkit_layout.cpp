@@ -47,7 +47,6 @@ std::optional<std::string> find_runtime(const Host& host, const std::string& roo
 }
 
 void set_version(const Host& host, const std::string& root, Record& toolkit) {
-  constexpr std::size_t kHeaderStart = 16384;
   constexpr std::size_t kLargestProgram = std::size_t{64} << 20U;
   const auto text_of = [&](const std::string& path, std::size_t limit) {
     return host.read(path, limit).value.value_or("");

@@ -6,6 +6,9 @@
 // HPC SDK. The records have the fields of the `toolkits` list.
 namespace cudoctor {
 
+// A header's version lies within so many bytes.
+inline constexpr std::size_t kHeaderStart = 16384;
+
 // A record that says: there is no such toolkit.
 Record no_toolkit();
 // Reads files and runs nothing. Nothing if the folder has neither nvcc nor a runtime.

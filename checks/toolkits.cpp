@@ -190,7 +190,7 @@ class Search {
 
 Facts check_toolkits(const Context& context) { return Search(context).run(); }
 
-const Registration registration("toolkits", check_toolkits);
+const Registration toolkits_check("toolkits", check_toolkits);
 
 }  // namespace
 }  // namespace cudoctor

@@ -142,7 +142,7 @@ Facts check_trials(const Context& context) {
   return describe(context, original, state);
 }
 
-const Registration registration("trials", check_trials);
+const Registration trials_check("trials", check_trials);
 
 }  // namespace
 }  // namespace cudoctor

@@ -10,6 +10,8 @@
 namespace cudoctor {
 
 using Texts = std::vector<std::string>;
+// What a search in a text gives when it finds nothing.
+inline constexpr auto kNowhere = std::string_view::npos;
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);

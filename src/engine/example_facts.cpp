@@ -3,14 +3,12 @@
 namespace cudoctor {
 namespace {
 
-using Kind = Node::Kind;
-
 std::optional<Value> typed_value(const Node& node, Type type) {
-  if (type == Type::Boolean && node.kind == Kind::Boolean) return node.number != 0;
-  if (type == Type::Number && node.kind == Kind::Integer) return node.number;
-  if (type == Type::Text && node.kind == Kind::Text) return node.text;
-  if (type == Type::Dotted && node.kind == Kind::Text) return Version::parse(node.text);
-  if (type != Type::TextList || node.kind != Kind::Array) return std::nullopt;
+  if (type == Type::Boolean && node.kind == Node::Kind::Boolean) return node.number != 0;
+  if (type == Type::Number && node.kind == Node::Kind::Integer) return node.number;
+  if (type == Type::Text && node.kind == Node::Kind::Text) return node.text;
+  if (type == Type::Dotted && node.kind == Node::Kind::Text) return Version::parse(node.text);
+  if (type != Type::TextList || node.kind != Node::Kind::Array) return std::nullopt;
   Texts items;
   for (const Node& item : node.children) items.push_back(item.text);
   return items;
@@ -18,10 +16,10 @@ std::optional<Value> typed_value(const Node& node, Type type) {
 
 List read_list(const Node& node, const Catalogue& catalogue, Mistakes& mistakes) {
   List list;
-  if (node.text == "<unknown>" || !mistakes.expect(node, Kind::Array)) return list;
+  if (node.text == "<unknown>" || !mistakes.expect(node, Node::Kind::Array)) return list;
   list.complete = true;
   for (const Node& item : node.children) {
-    if (!mistakes.expect(item, Kind::Table)) continue;
+    if (!mistakes.expect(item, Node::Kind::Table)) continue;
     Record& record = list.items.emplace_back();
     for (const Node& field : item.children) {
       record.put(field.key, read_fact(field, node.key + "." + field.key, catalogue, mistakes));
@@ -53,7 +51,7 @@ void read_example(const Node& table, const Catalogue& catalogue, Facts& facts, M
   for (const Node& group : table.children) {
     if (catalogue.is_list(group.key)) {
       facts.lists[group.key] = read_list(group, catalogue, mistakes);
-    } else if (group.kind != Kind::Table) {
+    } else if (group.kind != Node::Kind::Table) {
       facts.put(group.key, read_fact(group, group.key, catalogue, mistakes));
     } else {
       for (const Node& fact : group.children) {

@@ -17,7 +17,7 @@
 namespace cudoctor::fleet {
 namespace {
 
-struct Node {
+struct Member {
   NamedReport entry;
   Machine machine = unreachable_machine();
   std::string json{};  // until it has been judged
@@ -70,7 +70,7 @@ class Gathering {
     nodes_.push_back({{name, {}, reason}});
   }
 
-  std::deque<Node>& finish() {
+  std::deque<Member>& finish() {
     judge_waiting();
     judging_.get();
     return nodes_;
@@ -90,7 +90,8 @@ class Gathering {
     });
     std::optional<std::string> failure;
     try {
-      triage::read_text_file(host_, path, [&](std::string_view text) { splitter.feed(text); });
+      if (triage::read_text_file(host_, path, [&](std::string_view text) { splitter.feed(text); }))
+        failure = "is a gzip file that ends early or is damaged";
     } catch (const UserError& error) {
       if (file_name.empty()) throw UserError(std::string("standard input ") + error.what());
       failure = error.what();
@@ -110,6 +111,7 @@ class Gathering {
       nodes_.back().entry.name = file_name;
       nodes_.back().prefers_host_name = false;
     }
+    if (failure) add_silent("rest of " + (file_name.empty() ? "the input" : file_name), *failure);
     // Beside snapshots without labels, "Warning: …" is no node.
     for (const Answer& answer : unlabelled == 0 ? silent : std::vector<Answer>()) {
       for (const std::string& name : names_behind(answer.label))
@@ -133,7 +135,7 @@ class Gathering {
     }
   }
 
-  void judge(Node& node) const {
+  void judge(Member& node) const {
     try {
       Snapshot snapshot = read_snapshot(std::exchange(node.json, {}), book_.catalogue);
       if (node.prefers_host_name && snapshot.host) node.entry.name = *snapshot.host;
@@ -159,8 +161,8 @@ class Gathering {
   const Rulebook& book_;
   const Tables& tables_;
   const Judge& judge_;
-  std::deque<Node> nodes_;
-  std::vector<Node*> waiting_;
+  std::deque<Member> nodes_;
+  std::vector<Member*> waiting_;
   std::size_t waiting_bytes_ = 0;
   std::future<void> judging_;  // last, so that it ends before the nodes do
 };
@@ -171,13 +173,13 @@ Fleet gather(const Host& host, const Sources& sources, const Rulebook& book, con
              const Judge& judge) {
   Gathering gathering(host, book, tables, judge);
   for (const std::string& path : sources.paths) gathering.add_path(path);
-  std::deque<Node>& nodes = gathering.finish();
+  std::deque<Member>& nodes = gathering.finish();
   std::map<std::string, int> uses;
-  for (Node& node : nodes) {
+  for (Member& node : nodes) {
     if (const int use = ++uses[node.entry.name]; use > 1)
       node.entry.name += "#" + std::to_string(use);
   }
-  for (const Node& node : nodes) {
+  for (const Member& node : nodes) {
     const std::string& name = node.entry.name;
     if (parse_integer(name) && !sources.expected.empty() && !has(sources.expected, name))
       throw UserError(
@@ -188,18 +190,18 @@ Fleet gather(const Host& host, const Sources& sources, const Rulebook& book, con
   for (const std::string& name : sources.expected) {
     if (++uses[name] == 1) gathering.add_silent(name, "sent nothing");
   }
-  std::vector<Node*> sorted;
-  for (Node& node : nodes) sorted.push_back(&node);
+  std::vector<Member*> sorted;
+  for (Member& node : nodes) sorted.push_back(&node);
   if (sorted.empty())
     throw UserError("there is no snapshot in the input; cudoctor snapshot writes one");
-  std::stable_sort(sorted.begin(), sorted.end(), [](const Node* left, const Node* right) {
+  std::stable_sort(sorted.begin(), sorted.end(), [](const Member* left, const Member* right) {
     return comes_before(left->entry.name, right->entry.name);
   });
 
   Fleet fleet;
   std::vector<NamedReport> reports;
   Group unreachable{kUnreachable, "These sent no snapshot, or a garbled one.", {}};
-  for (Node* node : sorted) {
+  for (Member* node : sorted) {
     node->machine.name = node->entry.name;
     if (node->entry.unreadable) unreachable.names.push_back(node->entry.name);
     fleet.machines.push_back(std::move(node->machine));

@@ -21,7 +21,7 @@ enum Cell : std::size_t {
   kCells
 };
 
-std::string shown(const Fact& fact) { return fact.known() ? to_text(fact.value) : ""; }
+std::string cell_text(const Fact& fact) { return fact.known() ? to_text(fact.value) : ""; }
 
 std::string distinct(const List& list, const char* field,
                      const std::function<std::string(const Fact&)>& show = shown) {
@@ -137,16 +137,16 @@ Machine machine_of(const Facts& facts, const Report& report) {
   cells[kCapability] = distinct(gpus, "capability");
   cells[kMemory] = distinct(facts.list("gpus"), "memory_gib");
   cells[kEcc] = distinct(facts.list("gpus"), "ecc_enabled",
-                         [](const Fact& on) { return shown(on) == "0" ? "off" : "on"; });
+                         [](const Fact& on) { return cell_text(on) == "0" ? "off" : "on"; });
   cells[kPcie] = distinct(facts.list("nvml_gpus"), "link_width",
-                          [](const Fact& width) { return "x" + shown(width); });
-  cells[kDriver] = shown(facts.get(
+                          [](const Fact& width) { return "x" + cell_text(width); });
+  cells[kDriver] = cell_text(facts.get(
       facts.version("driver.installed_version") ? "driver.installed_version" : "driver.version"));
-  cells[kCuda] = shown(facts.get("driver.cuda_version"));
+  cells[kCuda] = cell_text(facts.get("driver.cuda_version"));
   cells[kToolkit] =
-      facts.get("toolkit.version").absent() ? "none" : shown(facts.get("toolkit.version"));
-  cells[kSystem] = shown(facts.get("os.name"));
-  cells[kKernel] = shown(facts.get("os.kernel"));
+      facts.get("toolkit.version").absent() ? "none" : cell_text(facts.get("toolkit.version"));
+  cells[kSystem] = cell_text(facts.get("os.name"));
+  cells[kKernel] = cell_text(facts.get("os.kernel"));
   return machine;
 }
 

@@ -9,7 +9,6 @@
 namespace cudoctor::triage {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kUnreadable = "\xef\xbf\xbd";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }

@@ -8,8 +8,6 @@
 namespace cudoctor::triage {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-
 // A quote, the kind and a quote: prose may well mention the word itself.
 std::size_t find_kind(std::string_view message, std::size_t from) {
   return message.find("\"" + std::string(kSnapshotKind) + "\"", from);

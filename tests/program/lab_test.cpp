@@ -40,6 +40,18 @@ TEST_F(Lab, APipedSnapshotIsOneLineWithoutNamesOrSecrets) {
   EXPECT_THAT(own, Not(HasSubstr("hunter2")));
 }
 
+TEST_F(Lab, AFleetSaysThatAFileEndsEarly) {
+  snapshot("node.json");
+  const ProcessResult result = shell(
+      "for n in $(seq 400); do echo \"node$n: $(jq -c . node.json)\"; done | gzip >all.gz; "
+      "truncate -s -2000 all.gz; " +
+      shell_quote(doctor_path()) + " fleet --format json all.gz");
+  EXPECT_EQ(result.code, 3);
+  EXPECT_THAT(result.output, HasSubstr("\"node1\""));
+  EXPECT_THAT(result.output, HasSubstr("rest of all"));
+  EXPECT_THAT(result.output, HasSubstr("ends early"));
+}
+
 TEST_F(Lab, ASnapshotKeepsOffGpusThatAJobHasOrMayNeed) {
   for (const char* settings : {"0.holder 9000", "compute_mode 3"}) {
     use_fake_driver(settings);

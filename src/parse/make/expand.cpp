@@ -6,7 +6,6 @@
 namespace cudoctor::make {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::size_t kAnyNumber = 1000;
 constexpr std::int64_t kCostOfAReference = 32;
 

@@ -6,7 +6,6 @@
 namespace cudoctor::make {
 namespace {
 
-constexpr auto kNowhere = std::string::npos;
 constexpr std::size_t kLongestResult = std::size_t{4} << 20U;
 
 std::size_t suffix_start(const std::string& word) {

@@ -5,8 +5,6 @@
 namespace cudoctor::make {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-
 // In this order, so that "and" is the minimum.
 enum class Active { No, Maybe, Yes };
 

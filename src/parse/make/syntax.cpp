@@ -3,8 +3,6 @@
 namespace cudoctor::make {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-
 std::string_view left_trimmed(std::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
 }
