@@ -18,6 +18,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
                     $<$<BOOL:${CUDOCTOR_WERROR}>:-Werror>)
+# The linker then leaves out what nothing calls.
+add_compile_options($<$<NOT:$<BOOL:${WIN32}>>:-ffunction-sections$<SEMICOLON>-fdata-sections>)
+add_link_options(LINKER:--gc-sections)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 # Linked in, like libstdc++ below, so that no stray copy can keep the doctor from starting.
@@ -25,18 +28,32 @@ find_library(ZLIB_LIBRARY NAMES libz.a z REQUIRED)
 find_package(ZLIB REQUIRED)
 # All of these are used as headers only.
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 REQUIRED CONFIG)
+# Packages of Boost's headers alone have nothing for find_package.
+find_path(BOOST_INCLUDE boost/unordered/unordered_flat_map.hpp DOC "Boost 1.81 or later" REQUIRED)
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE "${BOOST_INCLUDE}")
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(Eigen3 REQUIRED CONFIG)
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
 
+# The checks of both systems go through Host, and are always built.
+if(WIN32)
+  set(other_system linux)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0601)
+  # GCC does not align the stack for AVX there.
+  add_compile_options(-Wa,-mbig-obj,-muse-unaligned-vector-move)
+  add_link_options(-static)
+else()
+  set(other_system windows)
+endif()
+
 # One target a layer, made of every source in its folder. A layer may use only those that it
 # names here; tests/layers.cmake holds the includes to that.
 function(add_layer name type folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/src/(host|probe)/${other_system}/")
   add_library(${name} ${type} ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
   list(JOIN ARGN "," used)
@@ -62,7 +79,7 @@ add_layer(cli STATIC src/cli base host probe checks derive engine snapshot triag
 
 target_link_libraries(base PRIVATE Threads::Threads)
 target_include_directories(base SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE}")
-target_link_libraries(host PRIVATE Boost::headers Threads::Threads)
+target_link_libraries(host PRIVATE Boost::headers Threads::Threads $<$<BOOL:${WIN32}>:setupapi>)
 target_compile_definitions(host PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(parse PRIVATE ZLIB::ZLIB)
 target_link_libraries(match PRIVATE Boost::headers)
@@ -99,15 +116,9 @@ target_link_libraries(cudoctor PRIVATE cli checks)
 # The doctor has to start even when LD_LIBRARY_PATH holds an old libstdc++.
 target_link_options(cudoctor PRIVATE -static-libstdc++ -static-libgcc)
 
-include(GNUInstallDirs)
-install(TARGETS cudoctor)
-install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs schemas TYPE DOC)
+add_subdirectory(packaging)
 
 if(CUDOCTOR_TESTS)
-  find_package(GTest 1.12 CONFIG)
-  if(GTest_FOUND)
-    enable_testing()
-    add_subdirectory(tests)
-  endif()
+  enable_testing()
+  add_subdirectory(tests)
 endif()

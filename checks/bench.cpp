@@ -1,5 +1,6 @@
 // How fast each free GPU multiplies and copies, and the CPU beside it. It runs only when asked for.
 #include "checks/driver_probe.h"
+#include "checks/platform.h"
 #include "src/parse/probe_output.h"
 
 namespace cudoctor {
@@ -19,24 +20,8 @@ void copy_products(const ProbeOutput& output, const std::string& prefix, Record&
   }
 }
 
-// The toolkit's, the loader's, and then those of the Python environment.
-Texts cublas_libraries(const Context& context) {
-  Texts libraries;
-  const auto add = [&](const std::string& folder, const char* pattern) {
-    for (const std::string& file : glob(context.host, pattern, folder))
-      add_once(libraries, resolved(context.host, file));
-  };
-  if (const auto runtime = context.facts_of("toolkits").text("toolkit.runtime"))
-    add(parent_of(*runtime), "libcublas.so.*");
-  for (const char* major : {"13", "12", "11", "10"})
-    libraries.push_back(std::string("libcublas.so.") + major);
-  if (const auto prefix = context.facts_of("python").text("python.prefix"))
-    add(*prefix, "lib/python3*/site-packages/nvidia/*/lib/libcublas.so.*");
-  return libraries;
-}
-
 ProcessResult run_on_gpus(const Context& context, const Texts& ordinals) {
-  Texts arguments = cublas_libraries(context);
+  Texts arguments = platform_of(context.host).cublas_libraries(context);
   arguments.insert(arguments.begin(), {"bench", join(ordinals, ",")});
   Command command = context.probe(arguments, "");
   // These would trade precision for speed.

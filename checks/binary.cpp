@@ -1,7 +1,6 @@
 // The CUDA runtime, GPU code and libraries of the file given with --binary. It is never run.
+#include "checks/platform.h"
 #include "checks/toolkit_layout.h"
-#include "src/parse/binary/contents.h"
-#include "src/parse/loader.h"
 
 namespace cudoctor {
 namespace {
@@ -33,29 +32,9 @@ binary::Contents contents_of(const Host& host, const std::string& path) {
   return contents;
 }
 
-// The system's own loader lists them as for ldd, and runs none of their code.
-std::optional<std::vector<LoadedLibrary>> ask_loader(const Context& context,
-                                                     const std::string& path,
-                                                     const binary::Contents& contents) {
-  const bool loadable = is_one_of(contents.kind, {"executable", "shared library"}) &&
-                        !contents.needed.empty() && !contents.audited &&
-                        contents.processor == context.host.system().architecture;
-  for (const char* loader : {"/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1"}) {
-    if (!loadable || !contains(loader, replace_all(contents.processor, "_", "-")) ||
-        !exists(context.host, loader))
-      continue;
-    const ProcessResult result =
-        context.run({loader, resolved(context.host, path)}, {{"LD_TRACE_LOADED_OBJECTS", "1"},
-                                                             {"LD_WARN", std::nullopt},
-                                                             {"LD_BIND_NOW", std::nullopt}});
-    if (result.succeeded()) return parse_library_listing(result.output);
-  }
-  return std::nullopt;
-}
-
 List describe_libraries(const Context& context, const std::string& path,
                         const binary::Contents& contents) {
-  const auto listed = ask_loader(context, path, contents);
+  const auto listed = platform_of(context.host).find_needed(context, path, contents);
   std::vector<LoadedLibrary> libraries = listed.value_or(std::vector<LoadedLibrary>{});
   for (const std::string& name : listed ? Texts{} : contents.needed)
     libraries.push_back({name, std::nullopt});
@@ -84,8 +63,8 @@ void describe_runtime(const Host& host, const binary::Contents& contents, Facts&
   }
   for (const Record& library : facts.list("binary_libraries").items) {
     const std::string name = library.text("name").value_or("");
-    const auto family = Version::parse(rest_of_line(name, ".so.").value_or(""));
-    if (!name.starts_with("libcudart") || !family || !has(contents.needed, name)) continue;
+    const auto family = runtime_family(name);
+    if (!family || !has(contents.needed, name)) continue;
     // The name tells only the major release. The minor is that of the toolkit, or of the copy that
     // loads.
     auto version = contents.toolkit;
@@ -129,6 +108,9 @@ Facts check_binary(const Context& context) {
   try {
     const binary::Contents contents = contents_of(context.host, *path);
     facts.set("binary.kind", contents.kind);
+    const bool on_windows = context.host.conventions().system == System::Windows;
+    facts.set("binary.system", contents.system.empty() ? "any" : contents.system);
+    facts.set("binary.foreign", contents.system == (on_windows ? "Linux" : "Windows"));
     describe_code(contents, facts);
     facts.lists["binary_libraries"] = describe_libraries(context, *path, contents);
     describe_runtime(context.host, contents, facts);

@@ -40,11 +40,13 @@ std::optional<Project> from_cmake_lists(const Host& host, const std::string& fol
   build.place = "CMakeLists.txt:" + std::to_string(*hints.cuda_line);
   build.statement = "enables the CUDA language";
   build.architectures = hints.architectures;
-  const Texts chosen = shell_words(host.variable("CUDACXX").value_or(""));
+  const std::string setting = host.variable("CUDACXX").value_or("");
+  const Texts chosen =
+      find_program(host, setting, std::nullopt) ? Texts{setting} : shell_words(setting);
   const std::string fallback =
       path_in(host.variable("CUDA_PATH").value_or("/usr/local/cuda"), "bin/nvcc");
   build.from_environment = !hints.sets_compiler;
-  if (hints.compiler && name_of(*hints.compiler) == "nvcc") {
+  if (hints.compiler && program_name(host, *hints.compiler) == "nvcc") {
     build.nvcc = hints.compiler;
     build.place = "CMakeLists.txt:" + std::to_string(hints.compiler_line);
     build.statement = "set(CMAKE_CUDA_COMPILER " + *hints.compiler + ")";
@@ -58,7 +60,9 @@ std::optional<Project> from_cmake_lists(const Host& host, const std::string& fol
   } else {
     const bool on_path = find_program(host, "nvcc", host.variable("PATH")).has_value();
     build.nvcc =
-        !on_path && host.variable("CUDA_PATH") && exists(host, fallback) ? fallback : "nvcc";
+        !on_path && host.variable("CUDA_PATH") && find_program(host, fallback, std::nullopt)
+            ? fallback
+            : "nvcc";
   }
   return Project{"cmake-lists", file, std::move(build), folder};
 }
@@ -90,7 +94,8 @@ std::optional<Project> from_build_folders(const Host& host, const std::string& f
           project &&
           (exists(host, path_in(folder, "CMakeLists.txt")) || project->source_folder.empty() ||
            resolved(host, project->source_folder) == resolved(host, folder));
-      if (belongs && exists(host, project->build.nvcc.value_or(""))) return project;
+      if (belongs && find_program(host, project->build.nvcc.value_or(""), std::nullopt))
+        return project;
       if (belongs && !stale) stale = project;
     }
   }
@@ -157,7 +162,10 @@ std::optional<Project> find_project(const Host& host, const std::string& folder)
     auto project = from_cache(host, cache);
     return project ? project : from_cmake_lists(host, folder);
   }
-  if (auto project = from_makefile(host, folder, true)) return project;
+  // On Windows a Makefile may be NMAKE's, or meant for another system.
+  if (host.conventions().system == System::Linux) {
+    if (auto project = from_makefile(host, folder, true)) return project;
+  }
   if (auto project = from_build_folders(host, folder)) return project;
   return from_cmake_lists(host, folder);
 }

@@ -1,5 +1,7 @@
 #include "checks/check.h"
 
+#include <array>
+#include <cstdio>
 #include <future>
 #include <map>
 #include <mutex>
@@ -7,15 +9,40 @@
 namespace cudoctor {
 namespace {
 
-std::map<std::string, CheckFunction>& registry() {
-  static std::map<std::string, CheckFunction> checks;
-  return checks;
+std::map<std::string, CheckFunction>& registry(System system) {
+  static std::map<System, std::map<std::string, CheckFunction>> checks;
+  return checks[system];
+}
+
+// Linux's signals, and Windows' exceptions.
+std::string describe_crash(std::uint32_t code) {
+  static const std::map<std::uint32_t, std::string> names = {
+      {2, "SIGINT"},
+      {4, "SIGILL"},
+      {6, "SIGABRT"},
+      {7, "SIGBUS"},
+      {8, "SIGFPE"},
+      {9, "SIGKILL"},
+      {11, "SIGSEGV"},
+      {15, "SIGTERM"},
+      {0xc0000005, "an access violation"},
+      {0xc000007b, "an invalid DLL"},
+      {0xc0000135, "a missing DLL"},
+      {0xc0000139, "a function missing from a DLL"},
+      {0xc000013a, "Ctrl-C"},
+      {0xc0000409, "an abort"}};
+  if (names.contains(code)) return names.at(code);
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), code < 128 ? "signal %u" : "exception 0x%08X", code);
+  return text.data();
 }
 
 }  // namespace
 
-Registration::Registration(const char* name, CheckFunction function) {
-  registry()[name] = function;
+Registration::Registration(const char* name, CheckFunction function, std::optional<System> only) {
+  for (const System system : {System::Linux, System::Windows}) {
+    if (only.value_or(system) == system) registry(system)[name] = function;
+  }
 }
 
 ProcessResult Context::run(Texts arguments, EnvironmentChanges environment) const {
@@ -43,7 +70,7 @@ Facts observe(const Host& host, const CheckOptions& options, const Texts& only) 
   const auto is_wanted = [&](const std::string& name) { return only.empty() || has(only, name); };
   {
     const std::scoped_lock lock(starting);
-    for (const auto& [name, check] : registry()) {
+    for (const auto& [name, check] : registry(host.conventions().system)) {
       // With both policies, a check still runs when a low `ulimit` leaves no room for a thread.
       const auto policy =
           is_wanted(name) ? std::launch::async | std::launch::deferred : std::launch::deferred;
@@ -62,16 +89,12 @@ Facts observe(const Host& host, const CheckOptions& options, const Texts& only) 
 }
 
 std::string describe_end(const ProcessResult& result, const CheckOptions& options) {
-  static const std::map<int, std::string> signals = {{2, "SIGINT"},  {15, "SIGTERM"}, {4, "SIGILL"},
-                                                     {6, "SIGABRT"}, {7, "SIGBUS"},   {8, "SIGFPE"},
-                                                     {9, "SIGKILL"}, {11, "SIGSEGV"}};
   const auto milliseconds = options.timeout.count();
   switch (result.end) {
     case ProcessResult::End::Exited:
       return "exit status " + std::to_string(result.code);
     case ProcessResult::End::Signalled:
-      return signals.contains(result.code) ? signals.at(result.code)
-                                           : "signal " + std::to_string(result.code);
+      return describe_crash(static_cast<std::uint32_t>(result.code));
     case ProcessResult::End::TimedOut:
       return "no answer within " + (milliseconds % 1000 == 0
                                         ? std::to_string(milliseconds / 1000) + " s"

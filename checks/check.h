@@ -40,9 +40,9 @@ struct Context {
 
 using CheckFunction = Facts (*)(const Context&);
 
-// One of these at namespace scope adds a check to the doctor.
+// One of these at namespace scope adds a check to the doctor, for one system or for all.
 struct Registration {
-  Registration(const char* name, CheckFunction function);
+  Registration(const char* name, CheckFunction function, std::optional<System> only = std::nullopt);
 };
 
 // Runs the named checks, or all, concurrently. Others run only if one of these asks for them.

@@ -50,8 +50,10 @@ std::optional<std::string> reason_to_skip(const Context& context, const ProbeOut
 }
 
 ProcessResult run_child(const Context& context, const EnvironmentChanges& changes,
+                        const std::optional<std::string>& library,
                         std::optional<std::int64_t> only_gpu) {
   Command command = context.probe({"driver"}, "the CUDA driver");
+  if (library) command.arguments.push_back(*library);
   command.environment.insert(changes.begin(), changes.end());
   command.prompt = probe::kPrompt;
   command.reply = [&](const std::string& so_far) {
@@ -79,7 +81,7 @@ Record describe_gpu(const Context& context, const ProbeOutput& gpu, std::int64_t
                          kFromDriver);
   };
   for (const probe::Attribute& attribute : probe::kAttributes) copy(attribute);
-  copy(probe::kMultiDeviceLaunch);
+  for (const probe::Attribute& attribute : probe::kRareAttributes) copy(attribute);
   if (const auto major = gpu.number("compute_capability_major")) {
     record.set("capability", Version(*major, gpu.number("compute_capability_minor").value_or(0)),
                kFromDriver);
@@ -152,8 +154,9 @@ const Registration driver_check("driver", check_driver);
 
 }  // namespace
 
-Facts run_driver_probe(const Context& context, const EnvironmentChanges& changes) {
-  const ProcessResult result = run_child(context, changes, std::nullopt);
+Facts run_driver_probe(const Context& context, const EnvironmentChanges& changes,
+                       const std::optional<std::string>& library) {
+  const ProcessResult result = run_child(context, changes, library, std::nullopt);
   const ProbeOutput output(result.output);
   Facts facts;
   facts.set("options.kernel", context.options.kernel);
@@ -182,8 +185,8 @@ Facts run_driver_probe(const Context& context, const EnvironmentChanges& changes
                                !output.gpu(index).text("stage") &&
                                !reason_to_skip(context, output.gpu(index));
     const bool retry = never_started || (culprit_unclear && is_unfinished(output.gpu(index)));
-    record_kernel(context, retry ? run_child(context, changes, index) : result, index, record,
-                  facts);
+    record_kernel(context, retry ? run_child(context, changes, library, index) : result, index,
+                  record, facts);
   }
   facts.lists["gpus"] = std::move(gpus);
   if (!output.finished() && facts.get("driver.fault").absent()) {

@@ -25,7 +25,8 @@ std::vector<Process> processes(const ProbeOutput& gpu, const std::string& key) {
 
 std::string describe_holder(const Context& context, const Process& process) {
   // In a container the ids are the host's, and would name the wrong process.
-  const bool nameable = context.facts_of("platform").get("platform.container").absent();
+  const bool nameable = context.host.conventions().system == System::Linux &&
+                        context.facts_of("platform").get("platform.container").absent();
   const auto name =
       nameable ? read_value(context.host, "/proc/" + process.pid + "/comm") : std::nullopt;
   const std::string size =
@@ -49,12 +50,15 @@ Record describe_use(const Context& context, const ProbeOutput& gpu) {
     if (std::none_of(graphics.begin(), graphics.end(), same))
       holders.push_back(describe_holder(context, process));
   }
-  // A container may not be shown other containers' processes. Under WSL the user is the desktop.
-  const bool hidden_holder = graphics.empty() &&
+  // A container may not be shown other containers' processes. Under Windows the user is the
+  // desktop.
+  const bool shows_all = context.host.conventions().system == System::Windows;
+  const bool hidden_holder = graphics.empty() && !shows_all &&
                              total_mib - free_mib > std::max(kUnexplainedUseMib, total_mib / 8) &&
                              context.facts_of("platform").get("platform.wsl").absent() &&
                              gpu.number("virtualization") != 2;
-  const bool nearly_full = graphics.empty() && total_mib > 0 && free_mib < total_mib / 20;
+  const bool nearly_full =
+      graphics.empty() && !shows_all && total_mib > 0 && free_mib < total_mib / 20;
   if (holders.empty() && (hidden_holder || nearly_full)) {
     holders.push_back("a process that is not visible from here, with " +
                       std::to_string(total_mib - free_mib) + " MiB");
@@ -93,6 +97,7 @@ Record describe_managed_gpu(const ProbeOutput& gpu, std::int64_t index) {
             {"default", "exclusive thread", "prohibited", "exclusive process"});
   set_named(record, gpu, "virtualization",
             {"none", "pass-through", "vGPU", "vGPU host", "vSGA host"});
+  set_named(record, gpu, "driver_model", {"WDDM", "TCC", "MCDM"});
   set_named(record, gpu, "fabric_state",
             {"not supported", "not started", "in progress", "completed"});
   return record;

@@ -82,7 +82,7 @@ void observe_sudo(const Context& context, const Project& project, Facts& facts) 
 // The first toolkit other than nvcc's own whose headers or libraries the build names.
 Record linked_toolkit(const Context& context, const Project& project, const Record& own) {
   for (const auto& [folder, place] : project.build.search_folders) {
-    if (!folder.starts_with('/') || is_inside(normalized(folder), "/usr/lib") ||
+    if (!is_absolute(folder) || is_inside(normalized(folder), "/usr/lib") ||
         parent_of(folder) == "/usr")
       continue;
     if (!exists(context.host, path_in(folder, "cuda_runtime_api.h")) &&

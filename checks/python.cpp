@@ -19,9 +19,9 @@ void add_installer(const Host& host, const PythonEnvironment& python, Facts& fac
     facts.set("python.uninstall", Texts{"pip", "--python", python.program, "uninstall", "-y"});
   }
   const auto mamba = host.variable("CONDA_EXE") ? std::nullopt : host.variable("MAMBA_EXE");
-  facts.set_or_absent("python.conda", python.kind == "conda"
-                                          ? std::optional(name_of(mamba.value_or("conda")))
-                                          : std::nullopt);
+  facts.set_or_absent("python.conda", python.kind == "conda" ? std::optional(program_name(
+                                                                   host, mamba.value_or("conda")))
+                                                             : std::nullopt);
 }
 
 Facts check_python(const Context& context) {

@@ -35,6 +35,14 @@ struct PythonEnvironment {
   }
 };
 
+// Those that exist, each once. pip changes the `own` ones.
+void add_sites(const Host& host, PythonEnvironment& python, const Texts& folders, bool own);
+// Both take the text of pyvenv.cfg.
+void enter_venv(PythonEnvironment& python, const std::string& config);
+bool sees_base_packages(const std::string& config);
+// "nvidia-cudnn" for "nvidia-cudnn-cu12".
+std::string without_suffix(const std::string& package);
+
 std::optional<std::string> find_python(const Context& context);
 // Nothing if the program's files do not show which Python it is.
 std::optional<PythonEnvironment> read_python(const Context& context, const std::string& program);

@@ -1,5 +1,6 @@
 // What each framework was built for, from the files that its build wrote.
 #include "checks/python.h"
+#include "src/parse/loader.h"
 
 namespace cudoctor {
 namespace {
@@ -129,6 +130,12 @@ class FrameworkReader {
     item.set("cpu_only", version.ends_with("+cpu"), file);
   }
 
+  // Builds for Windows give the ending of the DLL's name, such as 64_112.
+  static std::optional<Version> release_in_build_info(const std::string& text, const char* key) {
+    const std::string value = keyed_value(text, key).value_or("");
+    return value.starts_with("64_") ? release_in_dll_name(value) : Version::parse(value);
+  }
+
   void read_tensorflow() {
     const Texts names =
         installed({"tensorflow", "tensorflow-cpu", "tensorflow-rocm", "tf-nightly"});
@@ -137,8 +144,8 @@ class FrameworkReader {
     const std::string file = file_of(names.front(), "tensorflow/python/platform/build_info.py");
     const std::string text = text_of(file);
     if (keyed_value(text, "is_cuda_build") == "True") {
-      set_build(item, "CUDA", Version::parse(keyed_value(text, "cuda_version").value_or("")), file);
-      if (const auto cudnn = Version::parse(keyed_value(text, "cudnn_version").value_or("")))
+      set_build(item, "CUDA", release_in_build_info(text, "cuda_version"), file);
+      if (const auto cudnn = release_in_build_info(text, "cudnn_version"))
         item.set("cudnn", Version(cudnn->part(0)), file);
     } else if (keyed_value(text, "is_rocm_build") == "True") {
       set_build(item, "ROCm", std::nullopt, file);

@@ -1,36 +1,14 @@
 #include "checks/run.h"
 
 #include "checks/driver_probe.h"
+#include "checks/platform.h"
 #include "checks/toolkit_layout.h"
 #include "src/base/error.h"
-#include "src/parse/loader.h"
 #include "src/parse/probe_output.h"
 #include "src/probe/protocol.h"
 
 namespace cudoctor {
 namespace {
-
-struct Observation {
-  ProcessResult result;
-  std::optional<LoaderTrace> trace;
-};
-
-// The loader writes what it does to one file for each process.
-Observation run_traced(const Host& host, Command command, bool output_to_errors) {
-  Observation seen;
-  const bool traced = !host.variable("LD_DEBUG") &&
-                      host.with_scratch_folder("unused", "", [&](const std::string& folder) {
-                        command.environment = {{"LD_DEBUG", "libs,files"},
-                                               {"LD_DEBUG_OUTPUT", path_in(folder, "trace")}};
-                        seen.result = host.run_attached(command, output_to_errors);
-                        for (const std::string& file : glob(host, "trace.*", folder)) {
-                          parse_loader_trace(read_text(host, file).value_or(""),
-                                             seen.trace ? *seen.trace : seen.trace.emplace());
-                        }
-                      });
-  if (!traced) seen.result = host.run_attached(command, output_to_errors);
-  return seen;
-}
 
 bool complains_of(const std::string& printed, const std::string& library) {
   for (const std::string& line : contains(printed, library) ? lines(printed) : Texts{}) {
@@ -42,7 +20,7 @@ bool complains_of(const std::string& printed, const std::string& library) {
   return false;
 }
 
-void describe_libraries(const Context& context, const Observation& seen, const std::string& printed,
+void describe_libraries(const Context& context, const TracedRun& seen, const std::string& printed,
                         Facts& facts) {
   List& libraries = facts.lists["run_libraries"] = {{}, seen.trace.has_value(), "loader"};
   if (!seen.trace) return;
@@ -60,7 +38,8 @@ void describe_libraries(const Context& context, const Observation& seen, const s
     record.set("shown", library.path.value_or("not found"));
     record.set("mentioned", complains_of(printed, library.name));
     if (!library.path) look_elsewhere(context, record);
-    if (library.path && library.name.starts_with("libcuda.so"))
+    if (library.path &&
+        (library.name.starts_with("libcuda.so") || library.name == kWindows.driver_library))
       facts.set("run.driver", resolved(context.host, *library.path), "loader");
   }
 }
@@ -68,14 +47,14 @@ void describe_libraries(const Context& context, const Observation& seen, const s
 // A wrapper or an RPATH may have given the program another driver library than this shell gets.
 void probe_its_driver(const Context& context, Facts& facts) {
   const auto library = facts.text("run.driver");
-  if (!library || library->find_first_of(" :") != std::string::npos) return;
-  const Facts probe = run_driver_probe(context, {{"LD_PRELOAD", library}});
+  if (!library) return;
+  const Facts probe = run_driver_probe(context, {}, library);
   if (probe.text("driver.library_file") != library) return;
   facts.put("run.driver_error", probe.get("driver.init_error"));
   facts.put("run.driver_cuda", probe.get("driver.cuda_version"));
 }
 
-void describe_gpu_use(const ProbeOutput& watch, const Observation& seen, Facts& facts) {
+void describe_gpu_use(const ProbeOutput& watch, const TracedRun& seen, Facts& facts) {
   Texts held;
   for (std::int64_t index = 0; seen.trace && index < watch.count("count"); ++index) {
     const ProbeOutput gpu = watch.gpu(index);
@@ -113,25 +92,23 @@ ObservedRun observe_run(const Host& host, const CheckOptions& options, const Tex
                           return *toolkits;
                         }};
   // The program runs while the watcher waits for its answer.
-  std::optional<Observation> observation;
+  std::optional<TracedRun> observation;
   Command watcher = context.probe({"watch"}, "");
   watcher.prompt = probe::kPrompt;
   watcher.reply = [&](const std::string&) {
-    observation = run_traced(host, launch, output_to_errors);
+    observation = platform_of(host).run_traced(host, launch, output_to_errors);
     return std::string();
   };
   const ProbeOutput watch(host.run(watcher).output);
-  const Observation seen =
-      observation ? std::move(*observation) : run_traced(host, launch, output_to_errors);
+  const TracedRun seen = observation ? std::move(*observation)
+                                     : platform_of(host).run_traced(host, launch, output_to_errors);
   if (seen.result.end == ProcessResult::End::NotStarted) {
     throw UserError("cannot run " + printable(*program) +
                     ": it is for another processor, or its interpreter is missing");
   }
 
   Facts facts;
-  Texts quoted;
-  for (const std::string& word : command) quoted.push_back(shell_quote(word));
-  facts.set("run.command", join(quoted, " "));
+  facts.set("run.command", command_line(command, host.conventions().shell));
   facts.set("run.program", *program);
   facts.set("run.end", describe_end(seen.result, options), "program");
   facts.set("run.failed", !seen.result.succeeded(), "program");

@@ -38,9 +38,15 @@ const Record* gpu_to_run_on(const Context& context) {
 }
 
 Attempt attempt(const Context& context, const std::string& folder, Texts command) {
-  const std::string program = path_in(folder, "sample");
-  command.insert(command.end(), {"-o", program, program + ".cu"});
-  const ProcessResult build = context.run(command, {{"TMPDIR", folder}});
+  const std::string program = path_in(folder, "sample") + context.host.conventions().program_suffix;
+  command.insert(command.end(), {"-o", program, path_in(folder, "sample.cu")});
+  // Outside Visual Studio's own shell, build systems tell nvcc where MSVC is.
+  const Facts& compiler = context.facts_of("compiler");
+  if (const auto msvc = compiler.text("host_compiler.program");
+      msvc && compiler.get("msvc.in_reach").known() && !compiler.is_true("msvc.in_reach"))
+    command.insert(command.end(), {"-ccbin", parent_of(*msvc)});
+  const ProcessResult build =
+      context.run(command, {{"TMPDIR", folder}, {"TEMP", folder}, {"TMP", folder}});
   if (build.end == ProcessResult::End::TimedOut)
     return {std::nullopt, describe_end(build, context.options), std::nullopt};
   if (!build.succeeded())

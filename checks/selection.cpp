@@ -1,4 +1,5 @@
 // Which toolkit the user's build would use, and why.
+#include "checks/platform.h"
 #include "checks/toolkit_layout.h"
 
 namespace cudoctor {
@@ -30,9 +31,9 @@ Facts check_selection(const Context& context) {
     if (selector.text("root"))
       return chosen(selector, name, name == "PATH" ? selector.text("value") : std::nullopt);
   }
-  if (const Record* usual =
-          find_toolkit(found.list("toolkits"), resolved(context.host, "/usr/local/cuda"))) {
-    return chosen(*usual, "default", std::nullopt);
+  if (const char* folder = platform_of(context.host).default_toolkit) {
+    if (const Record* usual = find_toolkit(found.list("toolkits"), resolved(context.host, folder)))
+      return chosen(*usual, "default", std::nullopt);
   }
   Facts none = chosen(no_toolkit(), "", std::nullopt);
   none.set_absent("toolkit.chosen_by");

@@ -1,5 +1,6 @@
 #include "checks/toolkit_layout.h"
 
+#include "checks/platform.h"
 #include "src/parse/toolchain.h"
 
 namespace cudoctor {
@@ -10,38 +11,9 @@ bool is_distribution_part(const std::string& folder) {
   return is_one_of(folder, {"/usr/lib/nvidia-cuda-toolkit", "/usr/lib/cuda"});
 }
 
-std::string layout_of(const Host& host, const std::string& root) {
-  if (root == "/usr") return "distribution";
-  if (contains(root, "-packages/nvidia/")) return "pip";
-  if (contains(root, "/hpc_sdk/")) return "HPC SDK";
-  return exists(host, path_in(root, "conda-meta")) ? "conda" : "NVIDIA";
-}
-
-Texts part_folders(const Host& host, const std::string& root, const Texts& plain,
-                   const std::string& in_target) {
-  const std::string machine = host.system().architecture;
-  Texts folders = {path_in(root, "targets/" + machine + "-linux/" + in_target),
-                   path_in(root, "targets/sbsa-linux/" + in_target)};
-  if (machine != "aarch64") folders.pop_back();
-  for (const std::string& name : plain) folders.push_back(path_in(root, name));
-  return folders;
-}
-
 std::optional<std::string> find_headers(const Host& host, const std::string& root) {
-  for (const std::string& folder : part_folders(host, root, {"include"}, "include")) {
+  for (const std::string& folder : part_folders(host, root, "include", {"include"})) {
     if (exists(host, path_in(folder, "cuda_runtime_api.h"))) return folder;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> find_runtime(const Host& host, const std::string& root) {
-  const std::string multiarch = "lib/" + host.system().architecture + "-linux-gnu";
-  for (const std::string& folder : part_folders(host, root, {"lib64", multiarch, "lib"}, "lib")) {
-    // Sorted, so libcudart.so, which the linker takes, comes first.
-    for (const std::string& name : host.list(folder).value.value_or(Texts{})) {
-      if (name.starts_with("libcudart.so") && exists(host, path_in(folder, name)))
-        return path_in(folder, name);
-    }
   }
   return std::nullopt;
 }
@@ -89,6 +61,15 @@ std::optional<std::string> wrapped_nvcc(const Host& host, const std::string& pro
 
 }  // namespace
 
+Texts part_folders(const Host& host, const std::string& root, const std::string& in_target,
+                   const Texts& plain) {
+  const std::string machine = host.system().architecture;
+  Texts folders = {path_in(root, "targets/" + machine + "-linux/" + in_target)};
+  if (machine == "aarch64") folders.push_back(path_in(root, "targets/sbsa-linux/" + in_target));
+  for (const std::string& name : plain) folders.push_back(path_in(root, name));
+  return folders;
+}
+
 Record no_toolkit() {
   Record none;
   for (const char* name : {"root", "nvcc", "bin", "headers", "runtime", "version", "layout",
@@ -101,18 +82,19 @@ std::optional<Record> toolkit_in(const Host& host, const std::string& folder) {
   std::string root = resolved(host, folder);
   if (is_distribution_part(root) && exists(host, "/usr/bin/nvcc")) root = "/usr";
   if (name_of(parent_of(root)) == "targets") root = parent_of(parent_of(root));
-  const auto nvcc = find_program(host, path_in(root, "bin/nvcc"), std::nullopt);
+  const auto nvcc = program_in(host, root, "bin/nvcc");
   // A folder that only links to an nvcc elsewhere is that other toolkit.
-  if (nvcc && name_of(resolved(host, *nvcc)) == "nvcc") root = root_of_nvcc(host, *nvcc);
+  if (nvcc && program_name(host, resolved(host, *nvcc)) == "nvcc") root = root_of_nvcc(host, *nvcc);
 
   Record toolkit;
   toolkit.set("root", root);
-  toolkit.set_or_absent("nvcc", nvcc ? std::optional(path_in(root, "bin/nvcc")) : std::nullopt);
+  toolkit.set_or_absent(
+      "nvcc", nvcc ? std::optional(path_in(root, "bin/" + name_of(*nvcc))) : std::nullopt);
   toolkit.set_or_absent("bin", nvcc ? std::optional(path_in(root, "bin")) : std::nullopt);
   toolkit.set_or_absent("headers", find_headers(host, root));
-  toolkit.set_or_absent("runtime", find_runtime(host, root));
+  toolkit.set_or_absent("runtime", platform_of(host).find_runtime(host, root));
   if (!nvcc && !toolkit.text("headers") && !toolkit.text("runtime")) return std::nullopt;
-  toolkit.set("layout", layout_of(host, root));
+  toolkit.set("layout", platform_of(host).toolkit_layout(host, root));
   toolkit.set("may_run", false);
   toolkit.set_absent("nvcc_failure");
   set_version(host, root, toolkit);
@@ -124,20 +106,21 @@ std::string root_of_nvcc(const Host& host, const std::string& nvcc) {
   real = wrapped_nvcc(host, real).value_or(real);
   // A link to ccache says nothing about where the compiler is.
   const std::string root =
-      resolved(host, parent_of(parent_of(name_of(real) == "nvcc" ? real : nvcc)));
+      resolved(host, parent_of(parent_of(program_name(host, real) == "nvcc" ? real : nvcc)));
   return is_distribution_part(root) ? "/usr" : root;
 }
 
 void look_elsewhere(const Context& context, Record& library) {
+  const Conventions& names = context.host.conventions();
   for (const Record& toolkit : context.facts_of("toolkits").list("toolkits").items) {
     const std::string folder = parent_of(toolkit.text("runtime").value_or("/"));
     // A folder with a driver library in it would hide the real one.
     if (!exists(context.host, path_in(folder, library.text("name").value_or(""))) ||
-        exists(context.host, path_in(folder, "libcuda.so.1")))
+        exists(context.host, path_in(folder, names.driver_library)))
       continue;
-    const std::string old = context.host.variable("LD_LIBRARY_PATH").value_or("");
+    const std::string old = context.host.variable(names.library_variable).value_or("");
     library.set("elsewhere", folder, "toolkits");
-    library.set("new_path", old.empty() ? folder : old + ":" + folder);
+    library.set("new_path", old.empty() ? folder : old + names.list_separator + folder);
     return;
   }
 }

@@ -1,5 +1,6 @@
 // Every CUDA toolkit on the machine, and the one that each of PATH, CUDA_HOME, CUDA_PATH and
 // CUDACXX selects.
+#include "checks/platform.h"
 #include "checks/toolkit_layout.h"
 #include "src/parse/toolchain.h"
 
@@ -15,7 +16,8 @@ class Search {
     select_compiler_variable();
     select_folder_variable("CUDA_HOME");
     select_folder_variable("CUDA_PATH");
-    look_in_usual_places();
+    for (const ToolkitPlace& place : platform_of(host_).usual_toolkits(host_))
+      add(place.folder, place.found_by);
     for (Record& selector : selectors_.items) {
       const Record* toolkit = find_toolkit(toolkits_, selector.text("root").value_or(""));
       selector.adopt(toolkit != nullptr ? *toolkit : no_toolkit());
@@ -100,8 +102,8 @@ class Search {
     if (!nvcc) return;
     on_path_ = add_program(*nvcc, "PATH");
     add_selector("PATH", *nvcc, on_path_);
-    for (const std::string& folder : search_folders(host_.variable("PATH"))) {
-      const std::string other = path_in(folder, "nvcc");
+    for (const std::string& folder : folders_in(host_, "PATH")) {
+      const std::string other = path_in(folder, name_of(*nvcc));
       if (other != nvcc && host_.kind(other) == FileKind::Program &&
           find_toolkit(toolkits_, root_of_nvcc(host_, other)) == nullptr) {
         add(root_of_nvcc(host_, other), "later on PATH");
@@ -111,30 +113,31 @@ class Search {
 
   void select_compiler_variable() {
     const std::string value = host_.variable("CUDACXX").value_or("");
-    Texts command = host_.kind(value) == FileKind::Program ? Texts{value} : shell_words(value);
+    Texts command = find_program(host_, value, std::nullopt) ? Texts{value} : shell_words(value);
     if (command.size() > 1 && name_of(command.front()).ends_with("ccache"))
       command.erase(command.begin());
     if (command.empty()) return;
     const auto nvcc = find_program(host_, command.front(), host_.variable("PATH"));
     // CMake accepts other compilers here too, and they are no toolkit.
-    if (nvcc && !contains(name_of(*nvcc), "nvcc")) return;
+    if (nvcc && !contains(program_name(host_, *nvcc), "nvcc")) return;
     Record& selector =
         add_selector("CUDACXX", value, nvcc ? add_program(*nvcc, "CUDACXX") : std::nullopt);
     if (nvcc) return;
     selector.set("problem", std::string("names no program"));
-    selector.set_or_absent("correction",
-                           find_program(host_, path_in(value, "bin/nvcc"), std::nullopt));
+    selector.set_or_absent("correction", program_in(host_, value, "bin/nvcc"));
   }
 
   // The toolkit that a value such as ":/usr/local/cuda" or "/usr/local/cuda/bin" was meant to name.
   std::optional<std::string> intended_folder(const std::string& value) {
-    for (const std::string& entry : split(unquote(trim(value)), ':')) {
+    for (const std::string& entry :
+         split(unquote(trim(value)), host_.conventions().list_separator)) {
       std::string folder = normalized(trim(entry));
       if (folder.starts_with("~/"))
         folder = path_in(host_.variable("HOME").value_or("~"), folder.substr(2));
-      while (is_one_of(name_of(folder), {"nvcc", "bin", "lib", "lib64", "include"}))
+      while (is_one_of(program_name(host_, folder),
+                       {"nvcc", "bin", "lib", "lib64", "include", "x64", "libnvvp"}))
         folder = parent_of(folder);
-      const auto toolkit = folder.starts_with('/') ? toolkit_in(host_, folder) : std::nullopt;
+      const auto toolkit = is_absolute(folder) ? toolkit_in(host_, folder) : std::nullopt;
       // A correction that disagreed with PATH would only be the next finding.
       if (toolkit && (!on_path_ ||
                       toolkit->version("version") == toolkits_.items[*on_path_].version("version")))
@@ -152,31 +155,10 @@ class Search {
     Record& selector = add_selector(name, value, index);
     if (index) return;
     std::string problem = exists(host_, value) ? "holds no CUDA toolkit" : "does not exist";
-    if (contains(value, ":")) problem = "is a list, but must be one folder";
+    if (has(value, host_.conventions().list_separator))
+      problem = "is a list, but must be one folder";
     selector.set("problem", problem);
     selector.set_or_absent("correction", intended_folder(value));
-  }
-
-  void look_in_usual_places() {
-    const auto search = [&](const std::string& base, const char* pattern) {
-      for (const std::string& folder : glob(host_, pattern, base)) {
-        // Runtime libraries that a Python environment brings for itself are no toolkit.
-        if (exists(host_, path_in(folder, "bin/nvcc")) || folder.starts_with("/usr/local/cuda"))
-          add(folder, folder);
-      }
-    };
-    for (const char* pattern : {"usr/local/cuda*", "opt/cuda*", "opt/cuda*/[0-9]*",
-                                "opt/nvidia/cuda*", "opt/nvidia/hpc_sdk/*/*/cuda/[0-9]*", "usr"})
-      search("/", pattern);
-    const auto below = [&](const char* variable, const char* pattern) {
-      if (const auto prefix = host_.variable(variable); prefix && !prefix->empty())
-        search(*prefix, pattern);
-    };
-    below("CONDA_PREFIX", "");
-    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
-      below(variable, "lib/python3*/site-packages/nvidia/cu[0-9]*");
-    below("HOME", ".local/lib/python3*/site-packages/nvidia/cu[0-9]*");
-    below("NVHPC_ROOT", "cuda/[0-9]*");
   }
 
   const Context& context_;

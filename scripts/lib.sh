@@ -39,6 +39,21 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+# Installs conda-forge's packages into a folder of that name among the parts, unless it is there.
+get_conda() {
+  local folder=$parts/$1
+  shift
+  [[ -f $folder/.complete ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba on PATH, to install from conda-forge: $*" >&2
+    return 2
+  fi
+  echo "Installing $folder" >&2
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+  touch "$folder/.complete"
+}
+
 # Builds a target in build/. It stays off stdout, and is silent when there is nothing to do.
 build() {
   local log

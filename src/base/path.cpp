@@ -30,28 +30,55 @@ std::size_t match_one(std::string_view pattern, char character) {
   return pattern[0] == '?' || pattern[0] == character ? 1 : 0;
 }
 
+// "C:" of C:\x, one backslash of \\server\share, and nothing of .\x. Other paths have none.
+std::optional<std::string_view> windows_prefix(std::string_view path) {
+  if (path.size() > 2 && is_name_character(path[0]) && path[1] == ':' &&
+      (path[2] == '\\' || path[2] == '/'))
+    return path.substr(0, 2);
+  if (path.starts_with("\\\\")) return path.substr(0, 1);
+  if (path.starts_with(".\\") || path.starts_with("..\\")) return "";
+  return std::nullopt;
+}
+
+// Has a function for paths with slashes work on a Windows path.
+template <typename Function>
+std::string through_slashes(std::string_view path, std::string_view prefix, Function function) {
+  return std::string(prefix) +
+         replace_all(function(replace_all(path.substr(prefix.size()), "\\", "/")), "/", "\\");
+}
+
 }  // namespace
 
+bool is_absolute(std::string_view path) {
+  return path.starts_with('/') || !windows_prefix(path).value_or("").empty();
+}
+
 std::string parent_of(std::string_view path) {
+  if (const auto prefix = windows_prefix(path)) return through_slashes(path, *prefix, parent_of);
   path = without_trailing_slashes(path);
   const auto slash = path.rfind('/');
-  if (slash == std::string_view::npos) return ".";
+  if (slash == kNowhere) return ".";
   return std::string(without_trailing_slashes(path.substr(0, slash + 1)));
 }
 
 std::string name_of(std::string_view path) {
+  if (const auto prefix = windows_prefix(path))
+    return through_slashes(path.substr(prefix->size()), "", name_of);
   path = without_trailing_slashes(path);
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
 std::string path_in(std::string_view folder, std::string_view child) {
-  if (child.starts_with('/') || folder.empty()) return std::string(child);
+  if (is_absolute(child) || folder.empty()) return std::string(child);
+  if (const auto prefix = windows_prefix(folder))
+    return through_slashes(folder, *prefix, [&](const auto& rest) { return path_in(rest, child); });
   std::string path(without_trailing_slashes(folder));
   if (!path.ends_with('/')) path += '/';
   return path.append(child);
 }
 
 std::string normalized(std::string_view path) {
+  if (const auto prefix = windows_prefix(path)) return through_slashes(path, *prefix, normalized);
   const bool absolute = path.starts_with('/');
   Texts kept;
   for (std::string& part : split(path, '/')) {

@@ -3,9 +3,11 @@
 #include <string>
 #include <string_view>
 
-// Paths as text. Nothing here looks at a disk: that is Host's job.
+// Paths as text. Nothing here looks at a disk: that is Host's job. A path that starts with a drive,
+// two backslashes or a dot and a backslash is taken for Windows', on any system.
 namespace cudoctor {
 
+bool is_absolute(std::string_view path);
 std::string parent_of(std::string_view path);
 std::string name_of(std::string_view path);
 // An absolute `child` stands as it is.

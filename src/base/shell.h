@@ -12,11 +12,14 @@ namespace cudoctor {
 // A variable without a value is to be unset.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
-enum class Shell { Posix, Fish, PowerShell };
+// PowerShell reads a pipe in the console's code page, so what is printed for one is all ASCII.
+enum class Shell { Posix, Fish, PowerShell, PowerShellPipe };
 
 bool is_variable_name(std::string_view name);
-// One word for bash and zsh. The result is always printable.
-std::string shell_quote(std::string_view value);
+// These three are for bash and zsh, or for PowerShell. The result is always printable.
+std::string shell_quote(std::string_view value, Shell shell = Shell::Posix);
+std::string command_line(const Texts& words, Shell shell);
+std::string prepend_to_path(const Texts& folders, Shell shell);
 Texts environment_commands(const EnvironmentChanges& changes, Shell shell);
 // Splits a command line at blanks outside quotes, and drops the quotes. Expands nothing.
 Texts shell_words(std::string_view line);

@@ -8,7 +8,11 @@
 namespace cudoctor {
 namespace {
 
-constexpr const char* kSiteFolder = "/etc/cudoctor/rules.d";
+std::string site_folder(const Host& host) {
+  const bool windows = host.conventions().system == System::Windows;
+  return path_in(windows ? host.variable("ProgramData").value_or("C:/ProgramData") : "/etc",
+                 "cudoctor/rules.d");
+}
 
 std::vector<SourceFile> embedded_in(std::string_view folder) {
   std::vector<SourceFile> files;
@@ -49,7 +53,7 @@ Tables built_in_tables() { return load_tables(embedded_in("rules/data")); }
 
 Rulebook built_in_rulebook(const std::vector<SourceFile>& site_files) {
   std::vector<SourceFile> files;
-  for (const char* folder : {"rules", "rules/signatures", "rules/reports"}) {
+  for (const char* folder : {"rules", "rules/windows", "rules/signatures", "rules/reports"}) {
     for (SourceFile& file : embedded_in(folder)) files.push_back(std::move(file));
   }
   return load_rulebook(embedded_in("rules/facts"), files, site_files);
@@ -57,8 +61,9 @@ Rulebook built_in_rulebook(const std::vector<SourceFile>& site_files) {
 
 std::vector<SourceFile> read_site_rules(const Host& host, const Texts& paths) {
   std::vector<SourceFile> files;
-  if (exists(host, kSiteFolder)) add_path(host, kSiteFolder, files);
-  for (const std::string& path : split(host.variable("CUDOCTOR_RULES").value_or(""), ':')) {
+  if (exists(host, site_folder(host))) add_path(host, site_folder(host), files);
+  for (const std::string& path :
+       split(host.variable("CUDOCTOR_RULES").value_or(""), host.conventions().list_separator)) {
     if (!path.empty()) add_path(host, path, files);
   }
   for (const std::string& path : paths) add_path(host, path, files);

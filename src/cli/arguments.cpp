@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "src/base/error.h"
+#include "src/book/book.h"
+#include "src/cli/completion.h"
 
 namespace cudoctor {
 namespace {
@@ -22,6 +24,7 @@ Texts formats_of(Action action) {
       return {"text", "json", "markdown", "html", "csv"};
     case Action::Devices:
       return {"text", "json", "markdown", "devicequery"};
+    case Action::Completion:
     case Action::Fix:
     case Action::Baseline:
       return {"text"};
@@ -158,9 +161,11 @@ void add_commands(CLI::App& app, Arguments& arguments, std::string& shell, Texts
       app, arguments, "fix",
       "Print the verified changes of environment, for eval \"$(cudoctor fix)\"", Action::Fix);
   add_check_options(*fix, arguments);
-  fix->add_option("--shell", shell, "The shell to print for (default: bash)")
+  fix->add_option("--shell", shell, "bash, zsh, sh, fish, powershell")
+      ->type_name("SHELL")
       ->transform(
-          CLI::IsMember({"bash", "zsh", "sh", "fish", "powershell", "pwsh"}, CLI::ignore_case));
+          CLI::IsMember({"bash", "zsh", "sh", "fish", "powershell", "pwsh"}, CLI::ignore_case)
+              .description(""));
   add_command(app, arguments, "devices", "Show each GPU's properties", Action::Devices);
   CLI::App* run =
       add_command(app, arguments, "run", "Run a failing program and diagnose it: run -- COMMAND...",
@@ -193,6 +198,45 @@ void add_commands(CLI::App& app, Arguments& arguments, std::string& shell, Texts
   add_command(*rules, arguments, "test", "Check every rule against its own examples",
               Action::TestRules);
   add_command(*rules, arguments, "facts", "List the facts that rules may use", Action::ListFacts);
+  add_command(app, arguments, "completion", "Print the completions for a shell", Action::Completion)
+      ->add_option("shell", shell, "bash, zsh, fish")
+      ->type_name("SHELL")
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}).description(""))
+      ->required();
+}
+
+CommandUsage usage_of(const CLI::App& command) {
+  CommandUsage usage{command.get_parent() != nullptr ? command.get_name() : "",
+                     command.get_description()};
+  for (const CLI::App* below : command.get_subcommands({}))
+    usage.words.push_back(below->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string type = split(option->get_type_name(), ':').front();
+    // The help of these two lists what they take.
+    const Texts choices = is_one_of(type, {"FORMAT", "SHELL"})
+                              ? words(replace_all(option->get_description(), ",", ""))
+                              : Texts{};
+    if (option->get_lnames().empty()) {
+      usage.words = choices;
+      usage.takes_paths = choices.empty() && usage.name != "explain";
+    } else {
+      usage.options.push_back({"--" + option->get_lnames().front(), option->get_description(),
+                               option->get_items_expected_max() > 0,
+                               is_one_of(type, {"FILE", "DIR", "PATH", "EXE"}), choices});
+    }
+  }
+  return usage;
+}
+
+std::vector<CommandUsage> usages_of(const CLI::App& app) {
+  std::vector<CommandUsage> usages = {usage_of(app)};
+  for (const CLI::App* command : app.get_subcommands({})) usages.push_back(usage_of(*command));
+  return usages;
+}
+
+std::string version_text() {
+  return "cudoctor " CUDOCTOR_VERSION "\nIts tables reach CUDA " +
+         built_in_tables().releases.back().cuda.text() + ".";
 }
 
 void settle_options(Arguments& arguments) {
@@ -214,26 +258,25 @@ void settle_options(Arguments& arguments) {
 
 }  // namespace
 
-Arguments parse_arguments(int count, const char* const* values) {
+Arguments parse_arguments(const Texts& all) {
   Arguments arguments;
   CLI::App app("Finds the one real cause of a CUDA problem, shows the evidence and gives a fix.",
                "cudoctor");
   app.footer(
       "Exit status: 0 no error found, 1 an error found, 2 bad usage or input, 3 inconclusive.");
-  app.set_version_flag("--version", "cudoctor " CUDOCTOR_VERSION);
+  app.set_version_flag("--version", version_text, "Show the release and the newest CUDA it knows");
   app.require_subcommand(0, 1);
   add_common_options(app, arguments, Action::Check);
   add_require_option(app, arguments);
   add_check_options(app, arguments);
-  std::string shell = "bash";
+  std::string shell;
   Texts topic;
   add_commands(app, arguments, shell, topic);
 
   // What follows "--" is the user's command, of which CLI11 must not interpret a single word.
-  const Texts all(values, values + count);
   const auto dashes = std::find(std::find(all.begin(), all.end(), "run"), all.end(), "--");
   try {
-    app.parse(static_cast<int>(dashes - all.begin()), values);
+    app.parse(Texts(std::make_reverse_iterator(dashes), all.rend()));
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
@@ -244,8 +287,10 @@ Arguments parse_arguments(int count, const char* const* values) {
   } catch (const CLI::ParseError& error) {
     throw UserError(printable(error.what()) + "\nSee cudoctor --help.");
   }
-  arguments.text = join(topic, " ");
+  arguments.text = arguments.action == Action::Completion ? completion_script(shell, usages_of(app))
+                                                          : join(topic, " ");
   if (arguments.output == "-") arguments.output.reset();
+  if (!shell.empty()) arguments.shell = Shell::Posix;
   if (shell == "fish") arguments.shell = Shell::Fish;
   if (shell == "powershell" || shell == "pwsh") arguments.shell = Shell::PowerShell;
   if (dashes != all.end()) arguments.command.insert(arguments.command.end(), dashes + 1, all.end());

@@ -11,6 +11,7 @@ namespace cudoctor {
 struct Arguments {
   enum class Action {
     Print,
+    Completion,
     Check,
     Run,
     Inspect,
@@ -40,11 +41,11 @@ struct Arguments {
   Texts rules;
   Policy policy;
   CheckOptions checks;
-  Shell shell = Shell::Posix;
+  std::optional<Shell> shell;
   bool with_facts = false;
 };
 
 // Throws UserError.
-Arguments parse_arguments(int count, const char* const* values);
+Arguments parse_arguments(const Texts& all);
 
 }  // namespace cudoctor

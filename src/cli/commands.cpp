@@ -63,6 +63,7 @@ Result print_fix(const Report& report, Shell shell) {
     }
   }
   Result result{"", changes.empty() || !left.empty() ? status_of(report.verdict) : kNoError};
+  if (shell == Shell::PowerShell) shell = Shell::PowerShellPipe;
   for (const std::string& command : environment_commands(changes, shell))
     result.output += command + "\n";
   Texts remarks;
@@ -80,15 +81,18 @@ CheckOptions with_failed_program(const CheckOptions& options, const Host& host, 
   CheckOptions extended = options;
   extended.binary = run.text("run.program");
   const Facts contents = observe(host, extended, {"binary"});
-  return contents.list("binary_units").items.empty() || contents.text("binary.problem") ? options
-                                                                                        : extended;
+  // Windows does not say which DLL it missed.
+  const bool telling = !contents.list("binary_units").items.empty() ||
+                       (contents.text("binary.system") == "Windows" &&
+                        !contents.list("binary_libraries").items.empty());
+  return telling && !contents.text("binary.problem") ? extended : options;
 }
 
 Result inspect(const Arguments& arguments, const Host& host) {
   CheckOptions options = arguments.checks;
   options.kernel = false;
-  const Facts facts =
-      derive(observe(host, options, {"binary", "driver", "system"}), built_in_tables());
+  const Facts facts = derive(observe(host, options, {"binary", "driver", "environment", "system"}),
+                             built_in_tables());
   require_readable_binary(facts);
   const int status = predicts_failure(facts) ? kErrorFound : kNoError;
   if (arguments.format == "json") return {render_inspection_json(facts), status};
@@ -113,15 +117,16 @@ Result diagnose(const Arguments& arguments, const Host& host,
   observed.merge(run.facts);
   Facts facts = derive(std::move(observed), built_in_tables());
   const Report report = judge_for(book.get(), arguments.policy, requirements)(facts);
-  return arguments.action == Action::Fix ? print_fix(report, arguments.shell)
-                                         : show_report(report, facts, arguments, style);
+  return arguments.action == Action::Fix
+             ? print_fix(report, arguments.shell.value_or(host.conventions().shell))
+             : show_report(report, facts, arguments, style);
 }
 
 Result show_devices(const Arguments& arguments, const Host& host) {
   CheckOptions options = arguments.checks;
   options.kernel = false;
   const Tables tables = built_in_tables();
-  const Facts facts = derive(observe(host, options, {"driver", "runtime"}), tables);
+  const Facts facts = derive(observe(host, options, {"driver", "runtime", "system"}), tables);
   if (arguments.format == "devicequery")
     return {render_device_query(facts, tables), device_query_error(facts) ? kErrorFound : kNoError};
   const int status = why_no_devices(facts) ? kErrorFound : kNoError;
@@ -158,7 +163,8 @@ Result test_rules(const Arguments& arguments, const Rulebook& book) {
 }  // namespace
 
 Result run_command(const Arguments& arguments, const Host& host, const Style& style) {
-  if (arguments.action == Action::Print) return {arguments.text};
+  if (arguments.action == Action::Print || arguments.action == Action::Completion)
+    return {arguments.text};
   if (arguments.action == Action::Devices && arguments.rules.empty())
     return show_devices(arguments, host);
   const std::vector<SourceFile> site_rules = read_site_rules(host, arguments.rules);

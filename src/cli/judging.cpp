@@ -23,7 +23,7 @@ void add_points(const List& requirements, Report& report) {
 void warn_of_stand_ins(Report& report) {
   for (Finding& finding : report.findings) {
     for (const Fix& fix : finding.fixes) {
-      if (contains(join(fix.commands, " "), "/user"))
+      if (contains(replace_all(join(fix.commands, " "), "\\", "/"), "/user"))
         add_once(
             finding.notes,
             std::string(

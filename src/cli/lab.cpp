@@ -23,13 +23,16 @@ namespace {
 // Not from the user database, which may be on a server that does not answer.
 Identity identity_of(const Host& host) {
   Identity identity;
-  for (const char* name : {"USER", "LOGNAME", "SUDO_USER"})
+  for (const char* name : {"USER", "LOGNAME", "SUDO_USER", "USERNAME"})
     add_once(identity.users, host.variable(name).value_or(""));
-  if (const auto home = host.variable("HOME"); home && home->starts_with('/')) {
+  if (const auto home = host.variable(host.conventions().home_variable);
+      home && is_absolute(*home)) {
     identity.homes = {normalized(*home), resolved(host, *home)};
     add_once(identity.users, name_of(normalized(*home)));
   }
-  identity.hosts = {host.system().host_name, host.variable("HOSTNAME").value_or("")};
+  identity.hosts = {host.system().host_name};
+  for (const char* name : {"HOSTNAME", "COMPUTERNAME", "USERDOMAIN", "USERDNSDOMAIN"})
+    identity.hosts.push_back(host.variable(name).value_or(""));
   return identity;
 }
 

@@ -32,6 +32,7 @@ void predict(Record& gpu, const Facts& facts, const Tables& tables) {
   const auto cuda = facts.version("driver.cuda_version");
   const auto runtime = facts.version("binary.version");
   gpu.set_absent("binary_partly");
+  if (facts.is_true("binary.foreign")) return;
   const auto& libraries = facts.list("binary_libraries").items;
   const auto is_missing = [](const Record& library) { return library.get("path").absent(); };
   if (facts.text("binary.kind") == "executable" &&

@@ -10,6 +10,7 @@ Facts derive(Facts observed, const Tables& tables);
 
 // Its steps, in order.
 void derive_hardware(Facts& facts, const Tables& tables);
+void derive_windows(Facts& facts);
 void derive_driver(Facts& facts, const Tables& tables);
 void derive_toolkits(Facts& facts, const Tables& tables);
 void derive_fit(Facts& facts, const Tables& tables);
@@ -18,6 +19,7 @@ void derive_binary(Facts& facts, const Tables& tables);
 void derive_python(Facts& facts, const Tables& tables);
 void derive_bench(Facts& facts);
 
+bool is_windows(const Facts& facts);
 // Of the GPUs that advice has to suit; null for one that is not in the tables.
 std::vector<const Architecture*> architectures_to_suit(const Facts& facts, const Tables& tables);
 // What a GPU would use of codes such as "sm_80" and "compute_80": cubin, PTX or none.

@@ -17,11 +17,20 @@ Fact first_known(const Facts& facts, std::initializer_list<const char*> names) {
 }
 
 void add_versions(Facts& facts, const Tables& tables) {
-  const Fact running = first_known(facts, {"module.version", "nvml.driver_version"});
+  const Fact running =
+      is_windows(facts)
+          ? first_known(facts, {"nvml.driver_version", "module.version", "windows.driver_version"})
+          : first_known(facts, {"module.version", "nvml.driver_version"});
   facts.put("driver.running_version", running);
   facts.put("driver.installed_version",
             first_known(facts, {"driver.running_version", "disk_module.version",
                                 "disk_module.dkms_version", "driver.library_version"}));
+  facts.put("driver.installed_branch", facts.get("driver.installed_version"));
+  if (const auto installed = facts.version("driver.installed_version")) {
+    facts.set("driver.installed_branch", is_windows(facts)
+                                             ? tables.branch_of_windows_driver(*installed)
+                                             : Version(installed->part(0)));
+  }
   const Release* of_module = tables.release_of_driver(facts.version("driver.running_version"));
   if (of_module != nullptr) facts.set("driver.running_cuda", of_module->cuda, running.source);
 

@@ -1,4 +1,5 @@
 // The drivers and toolkits that suit every GPU of this machine at once. Advice names no others.
+#include "src/base/path.h"
 #include "src/base/shell.h"
 #include "src/derive/derive.h"
 #include "src/derive/limits.h"
@@ -12,7 +13,8 @@ bool card_counts(const Record& card, const Facts& facts) {
   const std::string owner = card.text("driver").value_or("");
   const bool driver_works =
       !facts.list("gpus").items.empty() || !facts.list("nvml_gpus").items.empty();
-  return driver_works ? owner == "nvidia" : !is_one_of(owner, {"vfio-pci", "pci-stub"});
+  return driver_works ? is_one_of(owner, {"nvidia", "nvlddmkm"})
+                      : !is_one_of(owner, {"vfio-pci", "pci-stub"});
 }
 
 void add_driver_fit(Facts& facts, const Limits& limits, const Tables& tables) {
@@ -24,7 +26,7 @@ void add_driver_fit(Facts& facts, const Limits& limits, const Tables& tables) {
   facts.set_or_absent("fit.first_driver", limits.first_driver, "NVIDIA's tables");
   const Version needed(facts.version("runtime.minimum_driver").value_or(Version(0)).part(0));
   // A repair is no reason to go back to an older branch.
-  const Version installed(facts.version("driver.installed_version").value_or(Version(0)).part(0));
+  const Version installed(facts.version("driver.installed_branch").value_or(Version(0)));
   const auto branch = branch_within(limits, std::max({tables.long_term_driver, needed, installed}));
   facts.set_or_absent("fit.driver", branch, "NVIDIA's tables");
   facts.set_or_absent(
@@ -80,10 +82,16 @@ List changes_to_select(const Facts& facts, const Record& toolkit) {
     change.set("value", value);
     return change;
   };
-  const std::string bin = toolkit.text("bin").value_or("");
+  const bool windows = is_windows(facts);
+  Texts folders = {toolkit.text("bin").value_or("")};
+  // From CUDA 13 on, its DLLs have a folder of their own.
+  if (const auto runtime = toolkit.text("runtime"); runtime && windows)
+    add_once(folders, parent_of(*runtime));
   if (toolkit.text("root") != facts.text("path_toolkit.root")) {
-    add("PATH", bin + ":" + facts.text("env.path").value_or("/usr/bin:/bin"))
-        .set("command", "export PATH=" + shell_quote(bin) + ":\"$PATH\"");
+    const std::string separator = windows ? ";" : ":";
+    add("PATH", join(folders, separator) + separator +
+                    facts.text("env.path").value_or(windows ? "" : "/usr/bin:/bin"))
+        .set("command", prepend_to_path(folders, windows ? Shell::PowerShell : Shell::Posix));
   }
   for (const Record& selector : facts.list("selectors").items) {
     const std::string name = selector.text("name").value_or("");
@@ -123,7 +131,9 @@ std::vector<const Architecture*> architectures_to_suit(const Facts& facts, const
 }
 
 void derive_fit(Facts& facts, const Tables& tables) {
-  const Limits limits = limits_of(architectures_to_suit(facts, tables));
+  Limits limits = limits_of(architectures_to_suit(facts, tables));
+  // Its driver comes in one flavour.
+  if (is_windows(facts)) limits.modules.clear();
   add_driver_fit(facts, limits, tables);
   add_release_fit(facts, limits, tables);
   add_installed_fit(facts, limits, tables);

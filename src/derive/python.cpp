@@ -29,7 +29,8 @@ void add_cudnn_found(Record& framework, const Facts& facts) {
   if (!cudnn) return framework.set_absent("cudnn_found");
   const Texts files = facts.texts("python.cudnn");
   framework.set("cudnn_found", std::any_of(files.begin(), files.end(), [&](const auto& file) {
-                  return file.ends_with(".so." + cudnn->text());
+                  return file.ends_with(".so." + cudnn->text()) ||
+                         file.ends_with("64_" + cudnn->text() + ".dll");
                 }));
 }
 
@@ -46,7 +47,9 @@ const TorchBuild* torch_build(const Record& framework, const Facts& facts, const
 
 void add_code(Record& framework, const Facts& facts, const Tables& tables) {
   const TorchBuild* build = torch_build(framework, facts, tables);
-  if (build != nullptr) {
+  // The table is of the wheels for Linux. Those for Windows have kept some older GPUs for longer.
+  const bool windows = is_windows(facts);
+  if (build != nullptr && !windows) {
     Texts code;
     for (const Version& capability : build->capabilities) code.push_back(sm_name(capability));
     framework.set("code", code, "PyTorch's build scripts");
@@ -58,8 +61,10 @@ void add_code(Record& framework, const Facts& facts, const Tables& tables) {
     const bool ran =
         framework.text("trial") == "passed" && framework.number("trial_gpu") == gpu.number("index");
     if (row == nullptr || !cuda || ran) continue;
-    if (build != nullptr ? !has_code_for(*build, row->capability)
-                         : row->last_toolkit && *cuda > *row->last_toolkit)
+    const bool listed =
+        build != nullptr && (!windows || row->capability > build->capabilities.back());
+    if (listed ? !has_code_for(*build, row->capability)
+               : row->last_toolkit && *cuda > *row->last_toolkit)
       add_once(left_out, gpu.text("name").value_or("GPU") + " (" + sm_name(row->capability) + ")");
   }
   framework.set_or_absent("gpus_left_out",
@@ -149,7 +154,8 @@ void derive_python(Facts& facts, const Tables& tables) {
     add_code(framework, facts, tables);
     if (const Release* release = tables.release(framework.version("cuda"))) {
       framework.set("minimum_cuda", release->minimum_cuda, "NVIDIA's tables");
-      framework.set("minimum_driver", release->minimum_driver, "NVIDIA's tables");
+      framework.set("minimum_driver", release->drivers(is_windows(facts)).minimum,
+                    "NVIDIA's tables");
     }
     framework.set("summary", summary_of(framework));
   }

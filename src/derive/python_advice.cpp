@@ -1,6 +1,7 @@
 // The build of each framework that suits the driver, every GPU and the interpreter at once.
 #include <cstdlib>
 
+#include "src/base/path.h"
 #include "src/derive/python.h"
 
 namespace cudoctor {
@@ -163,8 +164,12 @@ void set_pip_commands(Record& framework, const Facts& facts, const Version& cuda
   if (apart) {
     framework.set("prepare",
                   Texts{facts.text("python.program").value_or(""), "-m", "venv", kNewVenv});
-    framework.set("install",
-                  Texts{std::string(kNewVenv) + "/bin/python", "-m", "pip", "install"} + arguments);
+    framework.set(
+        "install",
+        Texts{is_windows(facts) ? path_in(".\\", kNewVenv + std::string("/Scripts/python.exe"))
+                                : path_in(kNewVenv, "bin/python"),
+              "-m", "pip", "install"} +
+            arguments);
     return;
   }
   const Texts conda = framework.texts("conda_packages");
@@ -190,7 +195,10 @@ void advise_torch(Record& torch, const Facts& facts, const Machine& machine, con
 void advise_variant(Record& framework, const Facts& facts, const Machine& machine,
                     const Tables& tables) {
   const FrameworkVariant* variant = best_variant(framework, machine, tables);
-  if (variant == nullptr) return;
+  // Neither has a build with CUDA for Windows.
+  if (variant == nullptr ||
+      (is_windows(facts) && is_one_of(variant->framework, {"jax", "tensorflow"})))
+    return;
   const std::string major = std::to_string(variant->cuda.part(0));
   const std::string module = variant->framework;
   if (framework.get("conda_packages").known()) {

@@ -18,14 +18,17 @@ Version version(const Fields& row, std::string_view key) {
 }
 
 Release read_release(const Node& node, Mistakes& mistakes) {
-  const Fields row(node, mistakes, {"cuda", "driver", "floor", "ptx", "branch", "toolkit"});
+  const Fields row(
+      node, mistakes,
+      {"cuda", "driver", "floor", "windows", "windows_floor", "ptx", "branch", "toolkit"});
   const Version cuda = version(row, "cuda");
   const Version paired = version(row, "driver");
+  const Version windows = optional_version(row, "windows").value_or(Version(paired.part(0)));
   // A floor means minor-version compatibility: any driver of the same major family will do.
   const auto floor = optional_version(row, "floor");
   return {cuda,
-          paired,
-          floor.value_or(paired),
+          {paired, floor.value_or(paired)},
+          {windows, optional_version(row, "windows_floor").value_or(windows)},
           floor ? Version(cuda.part(0), 0) : cuda,
           optional_version(row, "ptx"),
           Version(row.number("branch").value_or(paired.part(0))),
@@ -137,6 +140,15 @@ const Release* Tables::release_of_driver(const std::optional<Version>& driver) c
     if (row.first_branch <= *driver) found = &row;
   }
   return found;
+}
+
+Version Tables::branch_of_windows_driver(const Version& driver) const {
+  const Release* newest = release_of_driver(driver);
+  Version branch = newest != nullptr ? newest->first_branch : Version(driver.part(0));
+  for (const Architecture& row : architectures) {
+    if (row.last_driver && *row.last_driver <= driver) branch = std::max(branch, *row.last_driver);
+  }
+  return branch;
 }
 
 const Architecture* Tables::architecture(const std::optional<Version>& capability) const {

@@ -11,13 +11,22 @@
 namespace cudoctor {
 
 struct Release {
+  struct Drivers {
+    Version paired;
+    Version minimum;
+  };
+
   Version cuda;
-  Version paired_driver;
-  Version minimum_driver;
+  Drivers on_linux;
+  Drivers on_windows;
   Version minimum_cuda;  // the lowest driver API version that runs its programs
   std::optional<Version> ptx;
   Version first_branch;  // of the drivers that report this version
   bool has_toolkit = true;
+
+  [[nodiscard]] const Drivers& drivers(bool windows) const {
+    return windows ? on_windows : on_linux;
+  }
 };
 
 struct Architecture {
@@ -110,6 +119,8 @@ struct Tables {
 
   [[nodiscard]] const Release* release(const std::optional<Version>& cuda) const;
   [[nodiscard]] const Release* release_of_driver(const std::optional<Version>& driver) const;
+  // Windows numbers on within a branch: 475.14 is of branch 470.
+  [[nodiscard]] Version branch_of_windows_driver(const Version& driver) const;
   [[nodiscard]] const Architecture* architecture(const std::optional<Version>& capability) const;
   // Of a PCI id such as 10de:2330.
   [[nodiscard]] std::optional<Version> capability_of_chip(const std::string& id) const;

@@ -1,10 +1,11 @@
 // Gives each toolkit and the runtime what the tables say about their release.
+#include "src/base/path.h"
 #include "src/derive/derive.h"
 
 namespace cudoctor {
 namespace {
 
-void add_release(Record& record, const std::string& prefix, const Tables& tables) {
+void add_release(Record& record, const std::string& prefix, const Tables& tables, bool windows) {
   const Fact& version = record.get(prefix + "version");
   const Release* release = tables.release(record.version(prefix + "version"));
   for (const char* name :
@@ -14,9 +15,9 @@ void add_release(Record& record, const std::string& prefix, const Tables& tables
   }
   if (release == nullptr) return;
   const std::string source = "NVIDIA's tables";
-  record.set(prefix + "minimum_driver", release->minimum_driver, source);
+  record.set(prefix + "minimum_driver", release->drivers(windows).minimum, source);
   record.set(prefix + "minimum_cuda", release->minimum_cuda, source);
-  record.set(prefix + "paired_driver", release->paired_driver, source);
+  record.set(prefix + "paired_driver", release->drivers(windows).paired, source);
   record.set_if_known(prefix + "ptx", release->ptx, source);
   for (const Architecture& row : tables.architectures) {
     if (row.last_toolkit && *row.last_toolkit < release->cuda) continue;
@@ -28,13 +29,16 @@ void add_release(Record& record, const std::string& prefix, const Tables& tables
 }  // namespace
 
 void derive_toolkits(Facts& facts, const Tables& tables) {
+  const bool windows = is_windows(facts);
   for (const std::string group : {"binary", "runtime", "toolkit", "path_toolkit", "project_toolkit",
                                   "sudo_toolkit", "linked_toolkit"}) {
-    add_release(facts, group + ".", tables);
+    add_release(facts, group + ".", tables, windows);
   }
   for (const char* list : {"toolkits", "selectors"}) {
-    for (Record& toolkit : facts.lists[list].items) add_release(toolkit, "", tables);
+    for (Record& toolkit : facts.lists[list].items) add_release(toolkit, "", tables, windows);
   }
+  if (const auto library = facts.text("runtime.library"))
+    facts.set("runtime.folder", parent_of(*library));
   const List& selectors = facts.list("selectors");
   const auto first = std::find_if(selectors.items.begin(), selectors.items.end(),
                                   [](const Record& selector) { return selector.text("root"); });

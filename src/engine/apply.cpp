@@ -32,10 +32,10 @@ std::optional<EnvironmentChanges> fill_environment(const FixRecipe& recipe, cons
 }
 
 // A change may come with a shorter way to write it, as one to PATH does.
-Texts commands_for(const EnvironmentChanges& changes, const List& described) {
+Texts commands_for(const EnvironmentChanges& changes, const List& described, Shell shell) {
   Texts commands;
   for (const auto& change : changes) {
-    commands.push_back(environment_commands({change}, Shell::Posix).front());
+    commands.push_back(environment_commands({change}, shell).front());
     for (const Record& item : described.items) {
       if (item.text("name") == change.first)
         commands.back() = item.text("command").value_or(commands.back());
@@ -50,7 +50,7 @@ std::optional<Fix> fill_advice(const Rulebook& book, const std::string& name, co
   const auto advice = book.advice.find(name);
   if (advice == book.advice.end()) return std::nullopt;
   for (const FixRecipe& option : advice->second) {
-    if (auto fix = fill_fix(book, option, {scope.facts, {}, scope.memo})) return fix;
+    if (auto fix = fill_fix(book, option, {scope.facts, {}, scope.memo, scope.shell})) return fix;
   }
   return std::nullopt;
 }
@@ -62,9 +62,11 @@ std::optional<Fix> fill_fix(const Rulebook& book, const FixRecipe& recipe, const
   const auto text = recipe.text.fill(scope);
   const auto environment = fill_environment(recipe, scope);
   if (!text || !environment) return std::nullopt;
-  Fix fix{*text, commands_for(*environment, scope.facts->list(recipe.environment_from)),
+  Fix fix{*text,
+          commands_for(*environment, scope.facts->list(recipe.environment_from), scope.shell),
           *environment, given_and_holds(recipe.verified_when, scope)};
-  for (const Phrase& command : recipe.commands) {
+  const bool translated = scope.shell == Shell::PowerShell && recipe.powershell;
+  for (const Phrase& command : translated ? *recipe.powershell : recipe.commands) {
     const auto filled = command.fill_command(scope);
     if (!filled) return std::nullopt;
     fix.commands.push_back(*filled);

@@ -8,7 +8,7 @@ const Texts& type_names() {
   return names;
 }
 
-void read_fact(const Node& node, FactGroup& group, const std::string& ask, Catalogue& catalogue,
+void read_fact(const Node& node, FactGroup& group, const FactEntry& usual, Catalogue& catalogue,
                Mistakes& mistakes) {
   const auto& parts = node.children;
   const auto& names = type_names();
@@ -18,25 +18,27 @@ void read_fact(const Node& node, FactGroup& group, const std::string& ask, Catal
     return;
   }
   group.own_facts.push_back(node.key);
-  catalogue.entries[group.name + "." + node.key] = {static_cast<Type>(type - names.begin()),
-                                                    parts[1].text,
-                                                    parts.size() > 2 ? parts[2].text : ask};
+  catalogue.entries[group.name + "." + node.key] = {
+      static_cast<Type>(type - names.begin()), parts[1].text,
+      parts.size() > 2 ? parts[2].text : usual.ask, parts.size() > 2 ? "" : usual.ask_powershell};
 }
 
 void read_group(const Node& node, Catalogue& catalogue, Mistakes& mistakes) {
-  const Fields fields(node, mistakes, {"list", "about", "ask", "like", "facts"});
+  const Fields fields(node, mistakes, {"list", "about", "ask", "powershell", "like", "facts"});
   FactGroup group{node.key,
                   fields.flag("list"),
                   fields.required_text("about"),
                   fields.text("like").value_or(""),
                   {}};
-  const std::string ask = fields.text("ask").value_or("");
-  if (group.is_list) catalogue.entries[group.name] = {Type::List, group.about, ask};
+  const FactEntry whole{Type::List, group.about, fields.text("ask").value_or(""),
+                        fields.text("powershell").value_or("")};
+  if (group.is_list) catalogue.entries[group.name] = whole;
   for (const std::string& name : group.like.empty() ? Texts{} : catalogue.names()) {
     if (name.starts_with(group.like + "."))
       catalogue.entries[group.name + name.substr(group.like.size())] = catalogue.entries[name];
   }
-  for (const Node& fact : fields.entries("facts")) read_fact(fact, group, ask, catalogue, mistakes);
+  for (const Node& fact : fields.entries("facts"))
+    read_fact(fact, group, whole, catalogue, mistakes);
   catalogue.groups.push_back(std::move(group));
 }
 

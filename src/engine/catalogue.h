@@ -18,6 +18,7 @@ struct FactEntry {
   Type type = Type::Text;
   std::string about;
   std::string ask;  // a command that would show it
+  std::string ask_powershell{};
 };
 
 struct FactGroup {

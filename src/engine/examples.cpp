@@ -11,7 +11,7 @@ std::optional<Finding> apply_to(const Example& example, const Rulebook& book, co
   const auto* given = std::get_if<Facts>(&example);
   const Facts facts = given != nullptr ? completed_example(*given, book.catalogue)
                                        : read(std::get<std::string>(example));
-  return apply_rule(book, rule, {&facts});
+  return apply_rule(book, rule, book.scope_for(facts));
 }
 
 void test_rule(const Rulebook& book, const Rule& rule, const ReadReport& read, Texts& failures) {

@@ -90,14 +90,16 @@ void ask_for(const Catalogue& catalogue, const Texts& missing, const std::string
   const std::string purpose = ", to confirm or rule out ";
   for (const std::string& name : missing) {
     const FactEntry* entry = catalogue.find(name);
-    const auto same = [&](const Question& question) { return question.command == entry->ask; };
+    const std::string& command =
+        report.shell == Shell::PowerShell ? entry->ask_powershell : entry->ask;
+    const auto same = [&](const Question& question) { return question.command == command; };
     const auto asked = std::find_if(report.questions.begin(), report.questions.end(), same);
     if (asked != report.questions.end()) {
       if (!contains(asked->why, cause))
         asked->why += (contains(asked->why, "rule out") ? ", " : purpose) + cause;
-    } else if (!entry->ask.empty() && report.questions.size() < kMostQuestions) {
+    } else if (!command.empty() && report.questions.size() < kMostQuestions) {
       report.questions.push_back(
-          {entry->ask, "shows " + entry->about + (cause.empty() ? "" : purpose + cause)});
+          {command, "shows " + entry->about + (cause.empty() ? "" : purpose + cause)});
     }
   }
 }
@@ -133,7 +135,7 @@ bool Policy::ignores(const Rule& rule) const {
 
 Report judge(const Rulebook& book, const Facts& facts, const Policy& policy) {
   Memo memo(facts);
-  const Scope scope{&facts, {}, &memo};
+  const Scope scope = book.scope_for(facts, &memo);
   std::vector<Fired> fired;
   for (const Rule& rule : book.rules) {
     if (auto finding = apply_rule(book, rule, scope))
@@ -147,12 +149,14 @@ Report judge(const Rulebook& book, const Facts& facts, const Policy& policy) {
 
   Report report;
   report.pasted = policy.pasted;
+  report.shell = scope.shell;
   append_with_symptoms(fired, nullptr, report);
   for (const Fired& item : fired) {
     if (item.hidden()) report.ignored.push_back(item.finding.id);
   }
-  for (const CheckRecipe& check : book.checks)
-    report.checks.push_back(summarize(check, facts, fired, policy));
+  for (const CheckRecipe& check : book.checks) {
+    if (holds(check.when, scope)) report.checks.push_back(summarize(check, facts, fired, policy));
+  }
   report.verdict = verdict_of(book, facts, fired, policy);
   if (!policy.pasted) {
     add_questions(book, scope, fired, policy, report);

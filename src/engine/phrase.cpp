@@ -1,6 +1,6 @@
 #include "src/engine/phrase.h"
 
-#include "src/base/shell.h"
+#include "src/engine/powershell_line.h"
 
 namespace cudoctor {
 namespace {
@@ -12,12 +12,9 @@ std::string filtered(const Value& value, const std::string& filter) {
   return replace_all(version->release().text(), ".", filter == "dashed" ? "-" : ".");
 }
 
-std::string shell_text(const Value& value, const std::string& filter) {
+Texts words_of(const Value& value, const std::string& filter) {
   const auto* items = std::get_if<Texts>(&value);
-  if (items == nullptr) return shell_quote(filtered(value, filter));
-  Texts quoted;
-  for (const std::string& item : *items) quoted.push_back(shell_quote(item));
-  return join(quoted, " ");
+  return items != nullptr ? *items : Texts{filtered(value, filter)};
 }
 
 void check_placeholder(const Reference& fact, const std::string& filter) {
@@ -72,7 +69,8 @@ std::string Phrase::render(const Scope& scope, bool for_shell) const {
     } else if (const Fact& fact = scope.get(*piece.fact); !fact.known()) {
       result += "(unknown)";
     } else {
-      result += for_shell ? shell_text(fact.value, piece.text) : filtered(fact.value, piece.text);
+      result += for_shell ? command_line(words_of(fact.value, piece.text), Shell::Posix)
+                          : filtered(fact.value, piece.text);
     }
   }
   return result;
@@ -83,7 +81,14 @@ std::optional<std::string> Phrase::fill(const Scope& scope) const {
 }
 
 std::optional<std::string> Phrase::fill_command(const Scope& scope) const {
-  return is_fillable(scope) ? std::optional(render(scope, true)) : std::nullopt;
+  if (!is_fillable(scope)) return std::nullopt;
+  if (scope.shell != Shell::PowerShell) return render(scope, true);
+  PowerShellLine line;
+  for (const Piece& piece : pieces_) {
+    piece.fact ? line.add_values(words_of(scope.get(*piece.fact).value, piece.text))
+               : line.add_literal(piece.text);
+  }
+  return line.finish();
 }
 
 std::string Phrase::fill_anyway(const Scope& scope) const { return render(scope, false); }

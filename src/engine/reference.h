@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "src/base/shell.h"
 #include "src/engine/catalogue.h"
 #include "src/facts/facts.h"
 
@@ -45,6 +46,7 @@ struct Scope {
   const Facts* facts = nullptr;
   std::vector<std::pair<std::string, const Record*>> items{};
   Memo* memo = nullptr;
+  Shell shell = Shell::Posix;  // that commands are written for
 
   [[nodiscard]] const Fact& get(const Reference& reference) const;
   [[nodiscard]] Scope with(const std::string& variable, const Record& item) const;

@@ -94,6 +94,7 @@ struct Report {
   std::vector<Question> questions;
   std::vector<CheckResult> checks;
   Texts ignored;
+  Shell shell = Shell::Posix;  // that its commands are for
   bool pasted = false;
   std::optional<Doubt> doubt;  // why a pasted text is inconclusive
 };

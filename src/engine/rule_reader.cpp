@@ -132,8 +132,8 @@ FixRecipe RuleReader::fix(const Node& node, const Vocabulary& vocabulary) {
   const bool refers = node.find("use") != nullptr;
   const Fields fields(node, mistakes_,
                       refers ? Texts{"when", "use", "last"}
-                             : Texts{"when", "text", "commands", "env", "env_from", "verified_when",
-                                     "last", "then", "use"});
+                             : Texts{"when", "text", "commands", "powershell", "env", "env_from",
+                                     "verified_when", "last", "then", "use"});
   FixRecipe recipe;
   recipe.when = condition(fields.find("when", kText), vocabulary);
   recipe.last = fields.flag("last");
@@ -150,6 +150,11 @@ FixRecipe RuleReader::fix(const Node& node, const Vocabulary& vocabulary) {
   recipe.text = phrase(fields.require("text", kText), vocabulary);
   for (const Node& command : fields.items("commands"))
     recipe.commands.push_back(phrase(&command, vocabulary));
+  if (node.find("powershell") != nullptr) {
+    std::vector<Phrase>& commands = recipe.powershell.emplace();
+    for (const Node& command : fields.items("powershell"))
+      commands.push_back(phrase(&command, vocabulary));
+  }
   recipe.verified_when = condition(fields.find("verified_when", kText), vocabulary);
   read_environment(fields, vocabulary, recipe);
   return recipe;
@@ -174,9 +179,10 @@ std::vector<CheckRecipe::Case> RuleReader::cases_of(const std::vector<Node>& nod
 }
 
 CheckRecipe RuleReader::read_check(const Node& node) {
-  const Fields fields(node, mistakes_, {"name", "label", "cases", "pasted"});
+  const Fields fields(node, mistakes_, {"name", "label", "when", "cases", "pasted"});
   CheckRecipe check{fields.required_text("name"), fields.required_text("label"),
-                    cases_of(fields.items("cases")), cases_of(fields.items("pasted"))};
+                    condition(fields.find("when", kText), top_), cases_of(fields.items("cases")),
+                    cases_of(fields.items("pasted"))};
   check_names_.push_back(check.name);
   return check;
 }

@@ -200,6 +200,12 @@ std::string Rule::summary() const {
   return end == std::string::npos ? about : about.substr(0, end + 1);
 }
 
+Scope Rulebook::scope_for(const Facts& facts, Memo* memo) const {
+  Scope scope{&facts, {}, memo};
+  if (uses_powershell && holds(uses_powershell, scope)) scope.shell = Shell::PowerShell;
+  return scope;
+}
+
 std::vector<const Rule*> Rulebook::matching(const std::string& id) const {
   std::vector<const Rule*> found;
   for (const Rule& rule : rules) {
@@ -247,6 +253,7 @@ Rulebook load_rulebook(const std::vector<SourceFile>& fact_files,
   RuleReader reader(book.catalogue, layers.conditions, layers.advice_names(), mistakes);
   for (const Node& condition : layers.conditions.children) reader.named_condition(condition.key);
   book.proven_healthy = reader.named_condition("proven_healthy");
+  book.uses_powershell = reader.named_condition("uses_powershell");
   for (const auto& [name, recipes] : layers.advice) {
     for (const Node& recipe : recipes) book.advice[name].push_back(reader.read_advice(recipe));
   }

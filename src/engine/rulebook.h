@@ -28,6 +28,7 @@ struct FixRecipe {
   std::string use;
   Phrase text;
   std::vector<Phrase> commands;
+  std::optional<std::vector<Phrase>> powershell;  // where those would not do
   // The name of an advice whose text and commands follow this one's.
   std::string then;
   std::vector<std::pair<Phrase, std::optional<Phrase>>> environment;  // names and values
@@ -82,6 +83,7 @@ struct CheckRecipe {
 
   std::string name;
   std::string label;
+  Condition when;            // whether a report has it at all
   std::vector<Case> cases;   // the first that yields a line is used
   std::vector<Case> pasted;  // the same, for a pasted text
 };
@@ -113,7 +115,9 @@ struct Rulebook {
   std::vector<Doubt> doubts;  // the first that fits is used
   // Without an error, a machine is healthy only if this holds.
   Condition proven_healthy;
+  Condition uses_powershell;
 
+  [[nodiscard]] Scope scope_for(const Facts& facts, Memo* memo = nullptr) const;
   [[nodiscard]] std::vector<const Rule*> matching(const std::string& id) const;
   [[nodiscard]] Texts ids() const;
 };

@@ -67,7 +67,10 @@ Texts glob(const Host& host, const std::string& pattern, const std::string& fold
       }
       for (const auto& name : host.list(match.empty() ? "." : match).value.value_or(Texts{})) {
         const bool hidden = name.starts_with('.') && !part.starts_with('.');
-        if (!hidden && matches_glob(part, name)) next.push_back(path_in(match, name));
+        const bool matching = host.conventions().names_have_case
+                                  ? matches_glob(part, name)
+                                  : matches_glob(lowercase(part), lowercase(name));
+        if (!hidden && matching) next.push_back(path_in(match, name));
       }
     }
     matches = std::move(next);
@@ -82,20 +85,44 @@ std::vector<FoundFile> files_below(const Host& host, const std::string& folder) 
   return std::move(walk.found);
 }
 
-Texts search_folders(const std::optional<std::string>& search_path) {
+Texts search_folders(const Host& host, const std::optional<std::string>& search_path) {
   if (!search_path || search_path->empty()) return {};
-  Texts folders = split(*search_path, ':');
-  std::replace(folders.begin(), folders.end(), std::string(), std::string("."));
+  Texts folders = split(*search_path, host.conventions().list_separator);
+  if (host.conventions().system == System::Linux) {
+    std::replace(folders.begin(), folders.end(), std::string(), std::string("."));
+    return folders;
+  }
+  for (std::string& folder : folders) std::erase(folder, '"');
+  std::erase(folders, "");
   return folders;
+}
+
+Texts folders_in(const Host& host, const std::string& variable) {
+  return search_folders(host, host.variable(variable));
 }
 
 std::optional<std::string> find_program(const Host& host, const std::string& name,
                                         const std::optional<std::string>& search_path) {
-  for (const std::string& folder : contains(name, "/") ? Texts{""} : search_folders(search_path)) {
+  const std::string suffix = host.conventions().program_suffix;
+  const bool has_folder = contains(name, "/") || (!suffix.empty() && contains(name, "\\"));
+  for (const std::string& folder : has_folder ? Texts{""} : search_folders(host, search_path)) {
     std::string path = path_in(folder, name);
+    if (!suffix.empty() && host.kind(path + suffix) == FileKind::Program) return path + suffix;
     if (host.kind(path) == FileKind::Program) return path;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> program_in(const Host& host, const std::string& folder,
+                                      const std::string& name) {
+  return find_program(host, path_in(folder, name), std::nullopt);
+}
+
+std::string program_name(const Host& host, const std::string& path) {
+  const std::string_view suffix = host.conventions().program_suffix;
+  if (suffix.empty()) return name_of(path);
+  const std::string name = lowercase(name_of(replace_all(path, "\\", "/")));
+  return name.ends_with(suffix) ? name.substr(0, name.size() - suffix.size()) : name;
 }
 
 std::optional<std::string> find_system_program(const Host& host, const std::string& name) {

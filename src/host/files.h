@@ -24,10 +24,16 @@ struct FoundFile {
 
 // All but the hidden ones, at any depth. Throws UserError if the folder itself cannot be read.
 std::vector<FoundFile> files_below(const Host& host, const std::string& folder);
-// The folders of a list like PATH, where an empty entry means the current one.
-Texts search_folders(const std::optional<std::string>& search_path);
+// The folders of a list like PATH. On Linux an empty entry means the current one.
+Texts search_folders(const Host& host, const std::optional<std::string>& search_path);
+Texts folders_in(const Host& host, const std::string& variable);
+// The name may leave out Windows' ".exe".
 std::optional<std::string> find_program(const Host& host, const std::string& name,
                                         const std::optional<std::string>& search_path);
+std::optional<std::string> program_in(const Host& host, const std::string& folder,
+                                      const std::string& name);
+// "nvcc" of /usr/bin/nvcc, and of C:\CUDA\bin\NVCC.EXE.
+std::string program_name(const Host& host, const std::string& path);
 // From the system's own folders first: ldconfig and modinfo are often not on a user's PATH.
 std::optional<std::string> find_system_program(const Host& host, const std::string& name);
 

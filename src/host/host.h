@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "src/base/shell.h"
 #include "src/base/text.h"
+#include "src/host/conventions.h"
 
 namespace cudoctor {
 
@@ -37,6 +37,21 @@ struct SystemInfo {
   std::optional<std::int64_t> address_space_limit;  // bytes, as `ulimit -S -v`
   bool address_space_hard_limit = false;
   std::string host_name{};
+  std::string system_folder{};  // Windows' System32
+  bool remote_session = false;
+};
+
+// As Windows' Plug and Play describes it.
+struct Device {
+  std::string instance;
+  Texts ids;  // its hardware ids, then the compatible ones
+  std::string class_guid;
+  std::string name;
+  std::string service;
+  std::string driver_key;  // below Control\Class in the registry
+  std::optional<std::int64_t> bus;
+  std::optional<std::int64_t> address;
+  std::optional<std::int64_t> problem;  // Device Manager's code
 };
 
 struct Command {
@@ -61,9 +76,12 @@ struct ProcessResult {
   enum class End { Exited, Signalled, TimedOut, Flooded, NotStarted };
 
   End end = End::NotStarted;
-  int code = 0;  // exit status or signal
+  int code = 0;  // exit status, signal or exception
   std::string output;
   std::string errors;
+  // Of an attached program on Windows: the ids of its processes, and every DLL that they loaded.
+  Texts processes{};
+  Texts loaded{};
 
   [[nodiscard]] bool succeeded() const { return end == End::Exited && code == 0; }
 };
@@ -78,6 +96,7 @@ class Host {
   Host& operator=(const Host&) = delete;
   virtual ~Host() = default;
 
+  [[nodiscard]] virtual const Conventions& conventions() const = 0;
   [[nodiscard]] virtual SystemInfo system() const = 0;
   [[nodiscard]] virtual std::optional<std::string> variable(const std::string& name) const = 0;
   // At most `limit` bytes, and only of a regular file.
@@ -97,9 +116,6 @@ class Host {
   // Follows links.
   [[nodiscard]] virtual FileKind kind(const std::string& path) const = 0;
   [[nodiscard]] virtual std::optional<std::string> real_path(const std::string& path) const = 0;
-  // Does not open the device.
-  [[nodiscard]] virtual DeviceAccess device_access(const std::string& path) const = 0;
-  [[nodiscard]] virtual std::optional<std::string> kernel_log() const = 0;
   [[nodiscard]] virtual ProcessResult run(const Command& command) const = 0;
   // For the user's own program: without a timeout, and with its input, output and signals passing
   // through. Of a long output, the result has the first and last MiB.
@@ -110,6 +126,18 @@ class Host {
   [[nodiscard]] virtual bool with_scratch_folder(
       const std::string& file_name, const std::string& content,
       const std::function<void(const std::string& folder)>& work) const = 0;
+
+  // Linux only. The device is not opened.
+  [[nodiscard]] virtual DeviceAccess device_access(const std::string& /*path*/) const { return {}; }
+  [[nodiscard]] virtual std::optional<std::string> kernel_log() const { return std::nullopt; }
+
+  // Windows only. A key starts with HKLM or HKCU, and a number is given in decimal.
+  [[nodiscard]] virtual Texts variable_names() const { return {}; }
+  [[nodiscard]] virtual std::optional<std::string> registry_value(
+      const std::string& /*key*/, const std::string& /*name*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::optional<std::vector<Device>> devices() const { return std::nullopt; }
 };
 
 }  // namespace cudoctor

@@ -5,14 +5,39 @@
 namespace cudoctor {
 
 bool is_cuda_library(const std::string& name) {
-  for (const char* start :
-       {"libcuda.",  "libcudart",   "libcublas",     "libcudnn",     "libcufft",
-        "libcurand", "libcusolver", "libcusparse",   "libcutensor",  "libcupti",
-        "libcufile", "libnccl",     "libnpp",        "libnvrtc",     "libnvJitLink",
-        "libnvjpeg", "libnvinfer",  "libnvToolsExt", "libnvidia-ml", "libnvidia-ptxjitcompiler"}) {
-    if (name.starts_with(start)) return true;
+  const std::string lower = lowercase(name);
+  const bool is_dll = lower.ends_with(".dll");
+  if (!is_dll && !name.starts_with("lib")) return false;
+  const std::string_view stem = std::string_view(lower).substr(is_dll ? 0 : 3);
+  for (const char* start : {"cuda.",     "nvcuda.",
+                            "nvml.",     "cudart",
+                            "cublas",    "cudnn",
+                            "cufft",     "curand",
+                            "cusolver",  "cusparse",
+                            "cutensor",  "cupti",
+                            "cufile",    "nccl",
+                            "npp",       "nvrtc",
+                            "nvjitlink", "nvjpeg",
+                            "nvinfer",   "nvtoolsext",
+                            "nvidia-ml", "nvidia-ptxjitcompiler"}) {
+    if (stem.starts_with(start)) return true;
   }
   return false;
+}
+
+std::optional<Version> release_in_dll_name(const std::string& name) {
+  // No major release has come near 60, which stands for 6.0.
+  constexpr std::int64_t kFirstWithMinor = 60;
+  const std::string rest = rest_of_line(name, "64_").value_or("");
+  const auto number = parse_integer(rest.substr(0, rest.find_first_of("._")));
+  if (!number) return std::nullopt;
+  return *number < kFirstWithMinor ? Version(*number) : Version(*number / 10, *number % 10);
+}
+
+std::optional<Version> runtime_family(const std::string& name) {
+  if (lowercase(name).starts_with("cudart64_")) return release_in_dll_name(name);
+  return name.starts_with("libcudart") ? Version::parse(rest_of_line(name, ".so.").value_or(""))
+                                       : std::nullopt;
 }
 
 std::vector<LoadedLibrary> parse_library_listing(std::string_view text) {

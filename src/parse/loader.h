@@ -21,6 +21,10 @@ struct LoaderTrace {
 };
 
 bool is_cuda_library(const std::string& name);
+// 12 for cudart64_12.dll, and 10.2 for cudart64_102.dll.
+std::optional<Version> release_in_dll_name(const std::string& name);
+// That, or 12 for libcudart.so.12. Nothing for another library.
+std::optional<Version> runtime_family(const std::string& name);
 // `ldd`
 std::vector<LoadedLibrary> parse_library_listing(std::string_view text);
 // What LD_DEBUG=libs,files writes. Adds to `trace`.

@@ -14,6 +14,24 @@ std::optional<Version> release_in(std::string_view text) {
   return version ? std::optional(version->release()) : std::nullopt;
 }
 
+// The #if lines that guard an #error.
+Texts tests_that_refuse(std::string_view header) {
+  Texts tests;
+  std::string previous;
+  for (const std::string& line : lines(header)) {
+    if (line.starts_with("#error") && previous.starts_with("#if")) tests.push_back(previous);
+    if (!trim(line).empty()) previous = line;
+  }
+  return tests;
+}
+
+std::optional<std::int64_t> highest_let_through(const std::string& test, const std::string& macro) {
+  const std::string rest = rest_of_line(test, macro + " >").value_or("");
+  const int inclusive = rest.starts_with('=') ? 1 : 0;
+  const auto number = leading_number(trim(std::string_view(rest).substr(inclusive != 0 ? 1 : 0)));
+  return number ? std::optional(*number - inclusive) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Version> parse_tool_release(std::string_view text) {
@@ -69,22 +87,30 @@ std::optional<HostCompiler> parse_compiler_version(std::string_view text) {
 }
 
 std::optional<Version> parse_compiler_limit(std::string_view header, const std::string& kind) {
-  const std::string test = kind == "gcc" ? "__GNUC__ >" : "__clang_major__ >";
-  const Texts all = lines(header);
+  const std::string macro = kind == "gcc" ? "__GNUC__" : "__clang_major__";
   std::optional<Version> limit;
-  // Only a test that guards an #error is a limit. Clang's variants come before Clang itself.
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    const auto rest = all[index].starts_with("#if") ? rest_of_line(all[index], test) : std::nullopt;
-    std::size_t next = index + 1;
-    while (rest && next < all.size() && trim(all[next]).empty()) ++next;
-    if (!rest || next == all.size() || !all[next].starts_with("#error")) continue;
-    const bool inclusive = rest->starts_with('=');
-    if (const auto number =
-            leading_number(trim(std::string_view(*rest).substr(inclusive ? 1 : 0)))) {
-      limit = Version(*number - (inclusive ? 1 : 0));
-    }
+  // Clang's variants come before Clang itself.
+  for (const std::string& test : tests_that_refuse(header)) {
+    if (const auto number = highest_let_through(test, macro)) limit = Version(*number);
   }
   return limit;
+}
+
+std::optional<MsvcBanner> parse_msvc_banner(std::string_view text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  const auto version = Version::find_in(line);
+  if (!version || !contains(line, "C/C++")) return std::nullopt;
+  return MsvcBanner{*version, contains(line, "x86")};
+}
+
+std::optional<MsvcLimits> parse_msvc_limits(std::string_view header) {
+  const auto version_of = [](std::int64_t number) { return Version(number / 100, number % 100); };
+  for (const std::string& test : tests_that_refuse(header)) {
+    const auto lowest = leading_number(rest_of_line(test, "_MSC_VER <").value_or(""));
+    const auto highest = highest_let_through(test, "_MSC_VER");
+    if (lowest && highest) return MsvcLimits{version_of(*lowest), version_of(*highest)};
+  }
+  return std::nullopt;
 }
 
 Texts parse_throwing_math_functions(std::string_view header) {

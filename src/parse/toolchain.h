@@ -35,6 +35,21 @@ struct HostCompiler {
 std::optional<HostCompiler> parse_compiler_version(std::string_view text);
 // The highest major version of that kind that crt/host_config.h lets through.
 std::optional<Version> parse_compiler_limit(std::string_view header, const std::string& kind);
+
+struct MsvcBanner {
+  Version version;
+  bool for_32_bits = false;
+};
+
+struct MsvcLimits {
+  Version lowest;  // 19.10 for _MSC_VER 1910
+  Version highest;
+};
+
+// What cl.exe prints on stderr without arguments, in any language.
+std::optional<MsvcBanner> parse_msvc_banner(std::string_view text);
+// From crt/host_config.h.
+std::optional<MsvcLimits> parse_msvc_limits(std::string_view header);
 // Which of cospi and rsqrt crt/math_functions.h declares without the noexcept that newer glibc has.
 Texts parse_throwing_math_functions(std::string_view header);
 // The line of a failed build's output that says what went wrong.

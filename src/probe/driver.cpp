@@ -45,7 +45,7 @@ void report_properties(const Session& gpu, int ordinal, int count) {
     }
   };
   for (const Attribute& attribute : kAttributes) report_attribute(attribute);
-  report_attribute(kMultiDeviceLaunch);
+  for (const Attribute& attribute : kRareAttributes) report_attribute(attribute);
 
   Texts peers;
   for (int other = 0; other < count; ++other) {
@@ -67,8 +67,8 @@ void prove_requested_gpus(const Session& driver) {
 
 }  // namespace
 
-void probe_driver() {
-  const Session driver(kDriverLibrary);
+void probe_driver(const std::string& library) {
+  const Session driver(Texts{library});
   if (!driver.loaded()) return;
   if (int version = 0; driver.call(cuda::kDriverGetVersion, &version) == 0) {
     driver.report("version", version);

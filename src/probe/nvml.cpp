@@ -104,6 +104,8 @@ void report_health(const Session& gpu, Device device) {
   if (int mode = 0; gpu.call(nvml::kComputeMode, device, &mode) == 0) {
     gpu.report("compute_mode", mode);
   }
+  if (int current = 0, pending = 0; gpu.call(nvml::kDriverModel, device, &current, &pending) == 0)
+    gpu.report("driver_model", current);
   if (nvml::Fabric fabric{}; gpu.call(nvml::kFabric, device, &fabric) == 0) {
     gpu.report("fabric_state", fabric.state);
   }
@@ -127,7 +129,7 @@ void report_health(const Session& gpu, Device device) {
 }  // namespace
 
 void probe_nvml() {
-  const Session library(kNvmlLibrary);
+  const Session library(nvml_libraries());
   if (!library.loaded()) return;
   unsigned count = 0;
   int error = library.call(nvml::kInit);

@@ -75,6 +75,7 @@ inline constexpr Function<Device, Pci*> kLegacyPci{"nvmlDeviceGetPciInfo_v2"};
 inline constexpr Function<Device, int*, int*> kCapability{"nvmlDeviceGetCudaComputeCapability"};
 inline constexpr Function<Device, Memory*> kMemory{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Function<Device, int*> kComputeMode{"nvmlDeviceGetComputeMode"};
+inline constexpr Function<Device, int*, int*> kDriverModel{"nvmlDeviceGetDriverModel_v2"};
 inline constexpr Function<Device, int*> kVirtualization{"nvmlDeviceGetVirtualizationMode"};
 inline constexpr Function<Device, Licences*> kLicences{"nvmlDeviceGetGridLicensableFeatures_v4"};
 inline constexpr Function<Device, unsigned*, unsigned*> kMigMode{"nvmlDeviceGetMigMode"};

@@ -1,13 +1,13 @@
 #include "src/probe/probes.h"
 
-#include <cstdlib>
-
 namespace cudoctor::probe {
 
 void run_probe(const Texts& arguments) {
   claim_output();
   if (arguments == Texts{"driver"}) {
-    probe_driver();
+    probe_driver(kDriverLibrary);
+  } else if (arguments.size() == 2 && arguments[0] == "driver") {
+    probe_driver(arguments[1]);
   } else if (arguments == Texts{"nvml"}) {
     probe_nvml();
   } else if (arguments == Texts{"watch"}) {
@@ -20,10 +20,10 @@ void run_probe(const Texts& arguments) {
     probe_runtime(arguments[1], arguments[0] == "runtime-devices");
   } else {
     write_output("cudoctor probe is for cudoctor's own use\n");
-    std::_Exit(2);
+    end_at_once(2);
   }
   write_output("finished 1\n");
-  std::_Exit(0);
+  end_at_once(0);
 }
 
 }  // namespace cudoctor::probe

@@ -8,10 +8,10 @@
 // The code that touches the driver. It runs only in a child process, as `cudoctor probe …`.
 namespace cudoctor::probe {
 
-// `arguments` follow "probe". Exits without unloading anything, since that too can hang.
+// `arguments` follow "probe".
 [[noreturn]] void run_probe(const Texts& arguments);
 
-void probe_driver();
+void probe_driver(const std::string& library);
 void prove_kernel(const Session& gpu, int ordinal);
 void probe_nvml();
 void watch_processes();

@@ -67,7 +67,8 @@ inline constexpr std::array<Attribute, 48> kAttributes = {{
     {"cooperative_launch", 95},
 }};
 
-// Dropped from deviceQuery's output in CUDA 13.
-inline constexpr Attribute kMultiDeviceLaunch = {"cooperative_multi_device_launch", 96};
+// deviceQuery dropped the first in CUDA 13, and shows the second on Windows alone.
+inline constexpr std::array<Attribute, 2> kRareAttributes = {
+    {{"cooperative_multi_device_launch", 96}, {"tcc_driver", 35}}};
 
 }  // namespace cudoctor::probe

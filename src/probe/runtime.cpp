@@ -3,7 +3,7 @@
 namespace cudoctor::probe {
 
 void probe_runtime(const std::string& library, bool count_devices) {
-  const Session runtime(library);
+  const Session runtime(Texts{library});
   if (!runtime.loaded()) return;
   int number = 0;
   if (runtime.call(Function<int*>{"cudaRuntimeGetVersion"}, &number) == 0) {

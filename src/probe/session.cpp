@@ -4,9 +4,11 @@
 
 namespace cudoctor::probe {
 
-Session::Session(const std::string& library_name) {
+Session::Session(const Texts& library_names) {
   announce("dlopen");
-  library_ = open_library(library_name);
+  for (const std::string& name : library_names) {
+    if (!loaded()) library_ = open_library(name);
+  }
   loaded() ? report("library", library_.path) : report("load_error", library_.error);
 }
 

@@ -22,8 +22,8 @@ inline constexpr int kNoSuchFunction = 500;
 class Session {
  public:
   Session() = default;
-  // Reports "library" or "load_error".
-  explicit Session(const std::string& library_name);
+  // Of the first that loads. Reports "library" or "load_error".
+  explicit Session(const Texts& library_names);
 
   [[nodiscard]] bool loaded() const { return library_.handle != nullptr; }
   [[nodiscard]] const std::string& path() const { return library_.path; }

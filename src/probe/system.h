@@ -1,18 +1,22 @@
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string>
 #include <string_view>
+
+#include "src/base/text.h"
 
 // What a probe needs from its platform.
 namespace cudoctor::probe {
 
-inline constexpr const char* kDriverLibrary = "libcuda.so.1";
-inline constexpr const char* kNvmlLibrary = "libnvidia-ml.so.1";
-// Each file with its usual name. The reference BLAS is left out: it is far slower than Eigen.
-inline constexpr std::array<std::pair<const char*, const char*>, 3> kBlasLibraries = {
-    {{"libopenblas.so.0", "OpenBLAS"}, {"libmkl_rt.so.2", "MKL"}, {"libmkl_rt.so", "MKL"}}};
+struct Blas {
+  const char* file;
+  const char* name;
+};
+
+extern const char* const kDriverLibrary;
+// Each in the order to try them.
+Texts nvml_libraries();
+std::vector<Blas> blas_libraries();
 
 // Those that a scheduler or a container leaves to this process.
 std::size_t usable_processors();
@@ -21,6 +25,8 @@ std::size_t usable_processors();
 void claim_output();
 // Unbuffered and whole, so that a line survives a crash and threads do not interleave.
 void write_output(std::string_view text);
+// Without unloading anything, since that too can hang.
+[[noreturn]] void end_at_once(int status);
 
 struct Library {
   void* handle = nullptr;

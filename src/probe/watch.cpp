@@ -35,7 +35,7 @@ bool note_processes(Watched& gpu, nvml::ProcessQuery<Entry> query) {
 }  // namespace
 
 void watch_processes() {
-  const Session library(kNvmlLibrary);
+  const Session library(nvml_libraries());
   unsigned count = 0;
   if (!library.loaded() || library.call(nvml::kInit) != 0 ||
       library.call(nvml::kCount, &count) != 0)

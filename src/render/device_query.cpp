@@ -20,6 +20,7 @@ class Sheet {
   [[nodiscard]] std::int64_t operator[](const std::string& name) const {
     return gpu_.number(name).value_or(0);
   }
+  [[nodiscard]] bool knows(const char* name) const { return gpu_.get(name).known(); }
   void row(std::string_view label, const std::string& value) {
     text += fmt::format("  {:<47}{}\n", label, value);
   }
@@ -107,6 +108,11 @@ void add_features(Sheet& sheet, const Version& runtime) {
   sheet.flag("Support host page-locked memory mapping:", "can_map_host_memory");
   sheet.flag("Alignment requirement for Surfaces:", "surface_alignment");
   sheet.row("Device has ECC support:", sheet["ecc_enabled"] != 0 ? "Enabled" : "Disabled");
+  if (sheet.knows("driver_model")) {
+    sheet.row("CUDA Device Driver Mode (TCC or WDDM):",
+              sheet["tcc_driver"] != 0 ? "TCC (Tesla Compute Cluster Driver)"
+                                       : "WDDM (Windows Display Driver Model)");
+  }
   sheet.flag("Device supports Unified Addressing (UVA):", "unified_addressing");
   sheet.flag("Device supports Managed Memory:", "managed_memory");
   sheet.flag("Device supports Compute Preemption:", "compute_preemption_supported");

@@ -42,9 +42,13 @@ std::string describe_outcome(const Record& gpu) {
 }
 
 Rows rows_of(const Facts& facts) {
-  Rows rows = {{"File", facts.text("binary.file").value_or("") + " (" +
-                            facts.text("binary.kind").value_or("") + ")"},
-               {"Runtime", describe_runtime(facts)}};
+  Rows rows = {
+      {"File",
+       facts.text("binary.file").value_or("") + " (" + facts.text("binary.kind").value_or("") +
+           (facts.is_true("binary.foreign") ? " for " + facts.text("binary.system").value_or("")
+                                            : "") +
+           ")"},
+      {"Runtime", describe_runtime(facts)}};
   if (const auto toolkit = facts.version("binary.toolkit"))
     rows.emplace_back("Built with", "CUDA " + toolkit->text());
   rows.emplace_back("Cubins", facts.text("binary.cubins").value_or(""));

@@ -13,16 +13,16 @@ std::string evidence_points(const std::vector<Evidence>& all) {
   return points;
 }
 
-std::string finding_body(const Finding& finding, const std::vector<Finding>& all) {
+std::string finding_body(const Finding& finding, const Report& report) {
   std::string points = evidence_points(finding.evidence);
-  for (const Finding* symptom : symptoms_of(finding, all)) {
+  for (const Finding* symptom : symptoms_of(finding, report.findings)) {
     points += "- This causes: " + markdown_text(symptom->title) + " (`" + symptom->id + "`)\n";
   }
   std::string text = points.empty() ? "" : "\n" + points;
   for (const Fix& fix : finding.fixes) {
     text += std::string("\n**") + fix_label(finding, fix);
     text += (fix.verified ? " (verified):** " : ":** ") + markdown_text(fix.text) + "\n";
-    if (!fix.commands.empty()) text += markdown_commands(fix.commands);
+    if (!fix.commands.empty()) text += markdown_commands(fix.commands, report.shell);
   }
   for (const std::string& note : finding.notes) text += "\n" + markdown_text(note) + "\n";
   return text;
@@ -31,7 +31,8 @@ std::string finding_body(const Finding& finding, const std::vector<Finding>& all
 std::string questions_of(const Report& report) {
   std::string text;
   for (const Question& question : report.questions)
-    text += markdown_commands({question.command}) + "\nIt " + markdown_text(question.why) + ".\n";
+    text += markdown_commands({question.command}, report.shell) + "\nIt " +
+            markdown_text(question.why) + ".\n";
   return text;
 }
 
@@ -69,7 +70,7 @@ std::string render_reply(const Report& report) {
         is_cause ? "The cause"
                  : (finding.severity == Severity::Info ? "Good to know" : "A further problem");
     text += "\n**" + std::string(label) + ":** " + markdown_text(finding.title) + " (`" +
-            finding.id + "`).\n" + finding_body(finding, report.findings);
+            finding.id + "`).\n" + finding_body(finding, report);
   }
   return text;
 }
@@ -85,7 +86,7 @@ std::string render_markdown(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (finding.caused_by) continue;
     text += "\n## " + name_of(finding.severity) + " `" + finding.id +
-            "`: " + markdown_text(finding.title) + "\n" + finding_body(finding, report.findings);
+            "`: " + markdown_text(finding.title) + "\n" + finding_body(finding, report);
   }
   if (!report.questions.empty()) text += "\n## These would tell more\n" + questions_of(report);
   if (!report.ignored.empty()) text += "\nIgnored: `" + join(report.ignored, "`, `") + "`\n";

@@ -28,10 +28,10 @@ std::string markdown_block(std::string_view text, std::string_view language) {
          (text.ends_with('\n') ? "" : "\n") + fence + "\n";
 }
 
-std::string markdown_commands(const Texts& commands) {
+std::string markdown_commands(const Texts& commands, Shell shell) {
   Texts shown;
   for (const std::string& command : commands) shown.push_back(printable(command));
-  return "\n" + markdown_block(join(shown, "\n"), "sh");
+  return "\n" + markdown_block(join(shown, "\n"), shell == Shell::PowerShell ? "powershell" : "sh");
 }
 
 std::string wrapped(std::string_view text, std::size_t indent) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/text.h"
+#include "src/base/shell.h"
 
 namespace cudoctor {
 
@@ -18,7 +18,7 @@ std::string markdown_text(std::string_view text);
 // A fenced block that nothing in the text can close.
 std::string markdown_block(std::string_view text, std::string_view language = "");
 // Such a block of shell commands, after an empty line.
-std::string markdown_commands(const Texts& commands);
+std::string markdown_commands(const Texts& commands, Shell shell = Shell::Posix);
 // Breaks between words, and starts every line with `indent` blanks.
 std::string wrapped(std::string_view text, std::size_t indent = 0);
 

@@ -9,11 +9,12 @@ namespace {
 // Names that identify nobody, and that are parts of ordinary paths and facts too.
 bool is_generic(const std::string& name) {
   return name.size() < 2 ||
-         is_one_of(lowercase(name),
-                   {"root",  "user",   "host",   "localhost", "ubuntu", "debian", "fedora",
-                    "linux", "nvidia", "cuda",   "gpu",       "home",   "usr",    "local",
-                    "lib",   "lib64",  "bin",    "opt",       "dev",    "sys",    "proc",
-                    "etc",   "share",  "python", "conda",     "wsl",    "compat", "stubs"});
+         is_one_of(
+             lowercase(name),
+             {"root",   "user", "host",   "localhost", "ubuntu",  "debian", "fedora", "linux",
+              "nvidia", "cuda", "gpu",    "home",      "usr",     "local",  "lib",    "lib64",
+              "bin",    "opt",  "dev",    "sys",       "proc",    "etc",    "share",  "python",
+              "conda",  "wsl",  "compat", "stubs",     "windows", "system", "users"});
 }
 
 class Redactor {
@@ -25,7 +26,8 @@ class Redactor {
       }
     }
     for (const std::string& home : identity.homes) {
-      if (home.size() > 1 && home != "/root") add_name(home, "/home/user");
+      if (home.size() > 1 && home != "/root")
+        add_name(home, home.starts_with('/') ? "/home/user" : R"(C:\Users\user)");
     }
     for (const std::string& host : identity.hosts) {
       for (const std::string& name : {host, host.substr(0, host.find('.'))}) {
@@ -38,13 +40,15 @@ class Redactor {
       const std::string name = split(split(user, '\\').back(), '@').front();
       if (!is_generic(name)) add_name(name, "user");
     }
-    std::string parents = R"(/(?:home|users|people|u)\d*/(?:users/)?)";
+    std::string parents = R"(\b[a-z]:[\\/]Users[\\/]|/(?:home|users|people|u)\d*/(?:users/)?)";
     for (const std::string& home : identity.homes) {
       if (std::count(home.begin(), home.end(), '/') > 2 && !contains(home, " "))
         parents = "\\Q" + parent_of(home) + "\\E/|" + parents;
     }
     // Windows allows blanks in a name.
-    other_home_ = pattern_of("(" + parents + R"()((?<=/mnt/./Users/)[^/:]+|[^/:\s'"]+))");
+    other_home_ =
+        pattern_of("(" + parents +
+                   R"()((?<=/mnt/./Users/)[^/:]+|(?<=:[\\/]Users[\\/])[^\\/:;"]+|[^/:\s'"]+))");
     std::stable_sort(names_.begin(), names_.end(), [](const Name& left, const Name& right) {
       return left.text.size() > right.text.size();
     });
@@ -54,11 +58,13 @@ class Redactor {
     static const Pattern uuid = pattern_of(
         R"((?-i:GPU|MIG)-(?:GPU-)?[\da-f]+(?:-[\da-f]*)*(?!\w)|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})");
     static const Pattern serial = pattern_of(R"((?<=Serial Number: )\S+)");
-    // Mail, port@server and URLs; IPv4 where it cannot be a version; servers in paths; IPv6.
+    // Mail, port@server and URLs; IPv4 where it cannot be a version; servers in paths and shares;
+    // IPv6.
     static const Pattern address = pattern_of(
         R"((?<![\w.+-])[\w.+-]+@(?:[a-z][\w.-]*|\d+(?:\.\d+){3})|(?<=://)[^/\s]+)"
         R"(|(?<![\w.-])(?:(?:10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+(?=/|:\d)|\d+(?:\.\d+){3}(?=:\d)))"
         R"(|(?<=/)(?:(?:[2-9]\d|[12]\d\d)(?:\.\d{1,3}){3}|(?:[\w-]+\.){2,}(?:edu|com|org|net|gov|ac\.\w\w))(?=/))"
+        R"(|(?<=\\\\)[\w.-]+(?=\\))"
         R"(|(?<![\w:])(?:[\da-f]{1,4}:){2,7}:[\da-f:]*)");
     text = replaced(text, uuid, [&](const Texts& groups) { return stand_in_for(groups[0]); });
     text = replaced(replaced(text, serial, "0"), address, "address");
@@ -67,15 +73,15 @@ class Redactor {
                            !fact.empty() && !fact.starts_with("env.") &&
                            !is_one_of(fact, {"nodes.group", "disk_module.signer"});
     if (is_a_word ||
-        is_one_of(fact,
-                  {"gpus.name", "nvml_gpus.name", "os.name", "env.nvidia_driver_capabilities"}) ||
+        is_one_of(fact, {"gpus.name", "nvml_gpus.name", "displays.name", "os.name",
+                         "env.nvidia_driver_capabilities"}) ||
         fact.ends_with(".holders"))
       return text;
     // The loader and the kernel name people only in paths, and rules read their other words.
     const bool is_message = is_one_of(fact, {"driver.load_error", "kernel_log.text"});
     Texts pieces = is_message ? split(text, ' ') : Texts{text};
     for (std::string& piece : pieces) {
-      if (is_message && !contains(piece, "/")) continue;
+      if (is_message && piece.find_first_of("/\\") == kNowhere) continue;
       for (const Name& name : names_) piece = replaced(piece, name.pattern, name.stand_in);
     }
     text = join(pieces, " ");
@@ -95,8 +101,9 @@ class Redactor {
 
   // A short name counts only as a word of its own; a longer one in "alices-env" and "jdoe42" too.
   void add_name(const std::string& name, const std::string& stand_in) {
-    const bool is_path = name.starts_with('/');
-    const std::string literal = "\\Q" + replace_all(name, " ", "\\E \\Q") + "\\E";
+    const bool is_path = is_absolute(name);
+    const std::string literal =
+        "\\Q" + replace_all(replace_all(name, "\\", R"(\E[\\/]\Q)"), " ", "\\E \\Q") + "\\E";
     const std::string source =
         is_path ? literal + "(?![\\w.-])"
                 : (name.size() < 5 ? "(?<![a-z\\d])" + literal +

@@ -24,7 +24,7 @@ void refuse_binary(std::string_view sample) {
       throw UserError(std::string("is binary: it is ") + kind + only_text);
   }
   const auto controls = std::count_if(sample.begin(), sample.end(), [](char byte) {
-    return byte >= 0 && byte < ' ' && !contains("\t\n\v\f\r\b\a\x1b", {&byte, 1});
+    return static_cast<unsigned char>(byte) < ' ' && !contains("\t\n\v\f\r\b\a\x1b", {&byte, 1});
   });
   // Docker's logs have a few in each line, and random bytes have one in eleven.
   if (controls > 2 && controls * 16 > std::ssize(sample)) throw UserError("is binary" + only_text);

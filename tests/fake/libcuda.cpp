@@ -94,10 +94,9 @@ int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  std::map<int, int> attributes = {{16, kMultiprocessors},
-                                   {20, setting("compute_mode", 0)},
-                                   {33, physical(device) + 1},
-                                   {75, setting("major", 8)},
+  std::map<int, int> attributes = {{16, kMultiprocessors},     {17, 1 - setting("tcc", 0)},
+                                   {35, setting("tcc", 0)},    {20, setting("compute_mode", 0)},
+                                   {33, physical(device) + 1}, {75, setting("major", 8)},
                                    {76, setting("minor", 0)}};
   *value = attributes[attribute];
   return 0;
@@ -110,7 +109,7 @@ int cuDeviceCanAccessPeer(int* can, int device, int /*peer*/) {
 
 int cuDevicePrimaryCtxRetain(void** /*context*/, int device) {
   current = physical(device);
-  std::ofstream(fake::folder() + "/contexts", std::ios::app) << std::to_string(current) + "\n";
+  std::ofstream(fake::folder() / "contexts", std::ios::app) << std::to_string(current) + "\n";
   return enter(__func__, current);
 }
 

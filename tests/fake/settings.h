@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 // A stand-in for libcuda and NVML, for what no real driver can be made to do on demand. Each copy
@@ -10,12 +11,14 @@
 //   1.cuLaunchKernel 719 the same, on GPU 1 alone
 //   1.wrong 1            GPU 1 computes a wrong result
 //   1.holder 100         another process leaves 100 MiB of GPU 1 free
+//   tcc 1                the driver model is TCC, and kernels have no time limit
 //   wrong_product 1      one element of the bench's products is wrong
 //   lost_copies 1        copies between GPUs do not arrive
 // Every context that is opened adds the GPU's number to the file "contexts" in that folder.
 namespace fake {
 
-std::string folder();
+std::filesystem::path folder();
+void crash();
 int setting(const std::string& key, int otherwise);
 // Does what the settings say for this call, and returns its error.
 int enter(const std::string& function, int gpu = -1);

@@ -216,8 +216,10 @@ TEST_F(Fixes, AreAppliedByEvalInEachShellWhateverTheFoldersAreCalled) {
                                             : "eval \"$($DOCTOR fix)\"; $DOCTOR";
     EXPECT_TRUE(run({name, "-c", line}).succeeded()) << name;
   }
-  EXPECT_THAT(doctor({"fix", "--shell", "powershell"}).output,
-              StartsWith("$env:CUDA_VISIBLE_DEVICES = $null\n$env:LD_LIBRARY_PATH = '"));
+  if (part("powershell").empty()) GTEST_SKIP() << "PowerShell is among the parts";
+  EXPECT_TRUE(powershell("& $env:DOCTOR fix --shell powershell | Invoke-Expression; & $env:DOCTOR; "
+                         "exit $LASTEXITCODE")
+                  .succeeded());
 }
 
 }  // namespace

@@ -93,6 +93,8 @@ static_assert(agrees(nvml::kPci, &nvmlDeviceGetPciInfo_v3));
 static_assert(agrees(nvml::kLegacyPci, &nvmlDeviceGetPciInfo_v2));
 static_assert(agrees(nvml::kCapability, &nvmlDeviceGetCudaComputeCapability));
 static_assert(agrees(nvml::kMemory, &nvmlDeviceGetMemoryInfo));
+static_assert(agrees(nvml::kDriverModel, &nvmlDeviceGetDriverModel_v2));
+static_assert(NVML_DRIVER_WDDM == 0 && NVML_DRIVER_WDM == 1 && NVML_DRIVER_MCDM == 2);
 static_assert(agrees(nvml::kComputeMode, &nvmlDeviceGetComputeMode));
 static_assert(agrees(nvml::kVirtualization, &nvmlDeviceGetVirtualizationMode));
 static_assert(agrees(nvml::kLicences, &nvmlDeviceGetGridLicensableFeatures_v4));
@@ -121,7 +123,8 @@ static_assert(nvml::kHardwareThermalSlowdown == nvmlClocksThrottleReasonHwTherma
 static_assert(nvml::kHardwarePowerBrake == nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
 static_assert(kNoSuchFunction == CUDA_ERROR_NOT_FOUND);
 
-static_assert(kMultiDeviceLaunch.number == CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH);
+static_assert(kRareAttributes[1].number == CU_DEVICE_ATTRIBUTE_TCC_DRIVER);
+static_assert(kRareAttributes[0].number == CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH);
 static_assert(attribute("max_threads_per_block") == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 static_assert(attribute("max_block_dim_x") == CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
 static_assert(attribute("max_block_dim_y") == CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y);

@@ -44,6 +44,17 @@ std::string describe(const Finding& finding) {
          (finding.caused_by ? " < " + *finding.caused_by : "");
 }
 
+Texts linux_words_in(const std::string& text) {
+  Texts found = {"sudo ",    "apt ",  "export ",        "unset CUDA_VISIBLE_DEVICES\n",
+                 "&&",       "LD_",   "libcud",         "libnv",
+                 ".so.",     "/usr",  "/dev/",          "/etc",
+                 "/sys",     "/proc", "dmesg",          "lspci",
+                 "grep",     "g++",   "kernel module ", "runfile",
+                 "systemctl"};
+  std::erase_if(found, [&](const std::string& word) { return !contains(text, word); });
+  return found;
+}
+
 Texts Diagnosis::alarms() const {
   Texts found;
   for (const Finding& item : report.findings) {
@@ -80,7 +91,10 @@ const CheckResult& Diagnosis::check(const std::string& name) const {
 
 Diagnosis Sandbox::diagnose(Texts arguments) const {
   arguments.insert(std::find(arguments.begin(), arguments.end(), "--"), {"--format", "json"});
-  const ProcessResult result = doctor(arguments);
+  return read_diagnosis(doctor(arguments));
+}
+
+Diagnosis read_diagnosis(const ProcessResult& result) {
   if (result.output.empty()) throw std::runtime_error("no report: " + result.errors);
   const json document = json::parse(result.output);
   EXPECT_EQ(document.at("schema"), 1);

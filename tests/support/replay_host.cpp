@@ -38,6 +38,20 @@ void set_end(ProcessResult& result, const std::string& end) {
                        : parse_integer(rest_of_line(end, "exit status").value_or("")).value_or(0));
 }
 
+Device device_of(const Node& node, Mistakes& mistakes) {
+  const Fields fields(node, mistakes,
+                      {"instance", "ids", "class", "name", "service", "driver", "bus", "problem"});
+  return {fields.required_text("instance"),
+          fields.texts("ids"),
+          fields.text("class").value_or(""),
+          fields.required_text("name"),
+          fields.text("service").value_or(""),
+          fields.text("driver").value_or(""),
+          fields.number("bus"),
+          0,
+          fields.number("problem") > 0 ? fields.number("problem") : std::nullopt};
+}
+
 }  // namespace
 
 Texts machine_names() {
@@ -57,7 +71,8 @@ Facts observations_of(const ReplayHost& host) {
 }
 
 ReplayHost::ReplayHost(const std::string& name) {
-  for (const char* section : {"env", "files", "kinds", "links", "refused"}) sections_[section];
+  for (const char* section : {"env", "files", "kinds", "links", "refused", "registry"})
+    sections_[section];
   fixture_ = load(name, {});
   sections_["kinds"][system_.working_folder] = "folder";
   mistakes_.throw_if_any();
@@ -72,29 +87,37 @@ Node ReplayHost::load(const std::string& name, const Table& parameters) {
   for (const auto& [key, value] : all) text = replace_all(*text, "@" + key + "@", value);
 
   Node document = parse_toml({file, *text}, mistakes_);
-  const Fields fields(
-      document, mistakes_,
-      {"origin", "about", "include", "deep", "bench", "require", "expect", "verdict", "says",
-       "never", "system", "env", "files", "kinds", "links", "refused", "run"});
+  const Fields fields(document, mistakes_,
+                      {"origin", "about", "include", "deep", "bench", "require", "expect",
+                       "verdict", "says", "never", "system", "env", "files", "kinds", "links",
+                       "refused", "registry", "device", "run"});
   for (const std::string& part : fields.texts("include"))
     load(shell_words(part).at(0), parameters_of(shell_words(part)));
   for (auto& [section, table] : sections_) {
     for (const Node& entry : fields.entries(section)) {
-      table.erase(entry.key);
-      if (entry.kind == Node::Kind::Text) table[entry.key] = entry.text;
+      const std::string key = entry.key.starts_with("C:/") ? normalized(entry.key) : entry.key;
+      table.erase(key);
+      if (entry.kind == Node::Kind::Text) table[key] = entry.text;
     }
   }
   if (const Node* system = document.find("system")) {
-    load_system(
-        {*system,
-         mistakes_,
-         {"kernel", "architecture", "glibc", "uptime", "address_space_limit", "kernel_log"}});
+    load_system({*system,
+                 mistakes_,
+                 {"windows", "kernel", "architecture", "glibc", "uptime", "address_space_limit",
+                  "kernel_log"}});
   }
+  for (const Node& device : fields.items("device"))
+    devices_.push_back(device_of(device, mistakes_));
   for (const Node& run : fields.items("run")) runs_.insert(runs_.begin(), run);
   return document;
 }
 
 void ReplayHost::load_system(const Fields& fields) {
+  if (fields.flag("windows")) {
+    windows_ = true;
+    system_.working_folder = R"(C:\Users\user\project)";
+    system_.system_folder = R"(C:\Windows\System32)";
+  }
   system_.kernel_release = fields.text("kernel").value_or(system_.kernel_release);
   system_.architecture = fields.text("architecture").value_or(system_.architecture);
   system_.glibc = fields.text("glibc").value_or(system_.glibc);
@@ -113,7 +136,24 @@ std::optional<std::string> ReplayHost::variable(const std::string& name) const {
   return look_up(sections_.at("env"), name);
 }
 
+Texts ReplayHost::variable_names() const {
+  Texts names;
+  for (const auto& entry : sections_.at("env")) names.push_back(entry.first);
+  return names;
+}
+
+std::optional<std::string> ReplayHost::registry_value(const std::string& key,
+                                                      const std::string& name) const {
+  return look_up(sections_.at("registry"), key + "\\" + name);
+}
+
+std::optional<std::uint64_t> ReplayHost::size(const std::string& path) const {
+  const auto text = look_up(sections_.at("files"), follow(path));
+  return text ? std::optional(text->size()) : std::nullopt;
+}
+
 std::string ReplayHost::follow(const std::string& path, int depth) const {
+  if (windows_) return normalized(path_in(system_.working_folder, path));
   std::string so_far = "/";
   for (const std::string& part : split(path_in(system_.working_folder, path), '/')) {
     so_far = normalized(path_in(so_far, part));
@@ -135,7 +175,7 @@ Reading<Texts> ReplayHost::list(const std::string& folder) const {
   for (const char* section : {"files", "kinds", "links"}) {
     for (const auto& entry : sections_.at(section)) {
       if (entry.first.starts_with(prefix))
-        add_once(names, split(entry.first.substr(prefix.size()), '/').front());
+        add_once(names, split(entry.first.substr(prefix.size()), prefix.back()).front());
     }
   }
   if (names.empty() && look_up(sections_.at("kinds"), follow(folder)) != "folder")

@@ -19,14 +19,19 @@ class ReplayHost final : public Host {
   // Commands that were run although the fixture has no answer for them.
   [[nodiscard]] Texts unanswered() const;
 
+  [[nodiscard]] const Conventions& conventions() const override {
+    return windows_ ? kWindows : kLinux;
+  }
   [[nodiscard]] SystemInfo system() const override { return system_; }
   [[nodiscard]] std::optional<std::string> variable(const std::string& name) const override;
   [[nodiscard]] Reading<std::string> read(const std::string& path,
                                           std::size_t limit) const override;
+  [[nodiscard]] Texts variable_names() const override;
+  [[nodiscard]] std::optional<std::string> registry_value(const std::string& key,
+                                                          const std::string& name) const override;
+  [[nodiscard]] std::optional<std::vector<Device>> devices() const override { return devices_; }
+  [[nodiscard]] std::optional<std::uint64_t> size(const std::string& path) const override;
   // Fixtures hold no binaries and no programs of the user's.
-  [[nodiscard]] std::optional<std::uint64_t> size(const std::string& /*path*/) const override {
-    return std::nullopt;
-  }
   [[nodiscard]] std::optional<std::string> read_part(const std::string& /*path*/,
                                                      std::uint64_t /*offset*/,
                                                      std::size_t /*length*/) const override {
@@ -59,6 +64,8 @@ class ReplayHost final : public Host {
 
   Mistakes mistakes_;
   SystemInfo system_{"", "x86_64", "2.39", "/home/user/project", 100'000, std::nullopt};
+  bool windows_ = false;
+  std::vector<Device> devices_;
   std::optional<std::string> kernel_log_;
   std::map<std::string, std::map<std::string, std::string>> sections_;
   std::vector<Node> runs_;

@@ -13,7 +13,10 @@ namespace {
 namespace fs = std::filesystem;
 
 // Found from the running program, so that a build can be copied to a machine with a GPU.
+// CUDOCTOR_BUILD names another build, whose program is then the one under test.
 std::string built(const std::string& name) {
+  if (const auto other = this_machine().variable("CUDOCTOR_BUILD"))
+    return normalized(path_in(*other, "tests/" + name));
   return normalized(path_in(parent_of(fs::canonical("/proc/self/exe").string()), name));
 }
 
@@ -74,6 +77,13 @@ ProcessResult Sandbox::run(const Texts& command) const {
     arguments.push_back(variable.first + "=" + variable.second);
   arguments.insert(arguments.end(), command.begin(), command.end());
   return this_machine().run({arguments, {}, std::chrono::minutes(3)});
+}
+
+ProcessResult Sandbox::powershell(const std::string& commands) const {
+  const std::string prefix = part("powershell");
+  return run({"DOTNET_ROOT=" + prefix + "/lib/dotnet", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1",
+              "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", prefix + "/bin/pwsh",
+              "-NoProfile", "-NonInteractive", "-File", write("commands.ps1", commands)});
 }
 
 ProcessResult Sandbox::doctor(Texts arguments) const {

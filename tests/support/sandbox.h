@@ -41,6 +41,10 @@ struct Diagnosis {
 };
 
 std::string describe(const Finding& finding);
+// Those of Linux's commands, paths and names that a text for Windows should not have.
+Texts linux_words_in(const std::string& text);
+// A JSON report, with the exit status.
+Diagnosis read_diagnosis(const ProcessResult& result);
 
 class Sandbox : public ::testing::Test {
  protected:
@@ -56,6 +60,8 @@ class Sandbox : public ::testing::Test {
   [[nodiscard]] ProcessResult shell(const std::string& commands) const {
     return run({"bash", "-c", commands});
   }
+  // The real one, from the parts.
+  [[nodiscard]] ProcessResult powershell(const std::string& commands) const;
   [[nodiscard]] ProcessResult doctor(Texts arguments = {}) const;
   [[nodiscard]] Diagnosis diagnose(Texts arguments = {}) const;
   void apply(const Fix& fix);

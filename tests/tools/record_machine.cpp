@@ -50,6 +50,7 @@ std::string essence(const std::string& path, const std::string& text) {
 
 class Recorder final : public Host {
  public:
+  [[nodiscard]] const Conventions& conventions() const override { return kLinux; }
   [[nodiscard]] SystemInfo system() const override { return real_->system(); }
 
   [[nodiscard]] std::optional<std::string> variable(const std::string& name) const override {

@@ -91,7 +91,7 @@ class Advice : public ::testing::Test {
     };
     exchange(
         {"module.version", "nvml.driver_version", "disk_module.version", "driver.library_version"},
-        scenario.driver->paired_driver);
+        scenario.driver->on_linux.paired);
     exchange({"driver.cuda_version"}, scenario.driver->cuda);
     exchange({"runtime.version", "toolkit.version", "path_toolkit.version", "nvcc.ptxas_version",
               "nvcc.headers_version"},

@@ -2,6 +2,8 @@
 #include "src/book/book.h"
 #include "src/cli/judging.h"
 #include "src/derive/derive.h"
+#include "src/engine/apply.h"
+#include "src/engine/example_facts.h"
 #include "src/render/devices.h"
 #include "src/render/report.h"
 #include "tests/support/replay_host.h"
@@ -56,6 +58,9 @@ TEST_P(Machine, GetsExactlyTheExpectedFindings) {
   for (const std::string& unwanted : texts_of(fixture, "never"))
     EXPECT_THAT(text, Not(HasSubstr(unwanted)));
   EXPECT_THAT(text, Not(HasSubstr("(unknown)")));
+  if (host.conventions().system == System::Windows) {
+    EXPECT_THAT(linux_words_in(text), IsEmpty());
+  }
   EXPECT_THAT(host.unanswered(), IsEmpty());
 
   ASSERT_NE(fixture.find("origin"), nullptr);
@@ -81,6 +86,46 @@ TEST(Machines, EveryRuleFiresOnOne) {
                 rule.place.starts_with("rules/reports/"))
         << "no machine shows " << rule.id;
   }
+}
+
+// Each rule's own example, moved to Windows: whatever still fires has to speak of Windows.
+TEST(Machines, NoRuleGivesLinuxAdviceOnWindows) {
+  const Rulebook book = built_in_rulebook();
+  const Facts bare = facts_of(ReplayHost("windows-no-gpu"));
+  int fired = 0;
+  for (const Rule& rule : book.rules) {
+    if (rule.is_for_reports() || !rule.fires) continue;
+    Facts facts = completed_example(std::get<Facts>(*rule.fires), book.catalogue);
+    for (const char* group : {"os", "limits", "platform", "scheduler", "module", "disk_module",
+                              "boot", "install", "loaded_libcuda"})
+      facts.adopt(bare.group(group), group);
+    for (const char* list : {"nodes", "kernel_log", "libcuda", "blacklists", "wheel_shadows"})
+      facts.lists[list].items.clear();
+    // Only the checks for Linux give these.
+    for (const char* name :
+         {"trial.added", "trial.dropped", "host_compiler.highest_allowed", "sudo_toolkit.root",
+          "nvcc.ptxas_version", "nvcc.headers_version", "driver.library_version"})
+      facts.set_absent(name);
+    if (facts.text("project.kind") == "make") continue;
+    const auto finding = apply_rule(book, rule, book.scope_for(facts));
+    if (!finding) continue;
+    ++fired;
+    std::string text = finding->title + "\n" + join(finding->notes, "\n");
+    for (const Fix& fix : finding->fixes) text += fix.text + "\n" + join(fix.commands, "\n") + "\n";
+    // The example's own values are Linux's.
+    const auto strike = [&](const Record& record) {
+      for (const auto& entry : record.all()) {
+        const std::string value = to_text(entry.second.value);
+        if (contains(value, "/") || contains(value, "lib")) text = replace_all(text, value, "");
+        if (value.starts_with("export")) text = replace_all(text, "export PATH=", "");
+      }
+    };
+    for (const auto& list : facts.lists)
+      std::for_each(list.second.items.begin(), list.second.items.end(), strike);
+    strike(facts);
+    EXPECT_THAT(linux_words_in(text), IsEmpty()) << rule.id << ": " << text;
+  }
+  EXPECT_GT(fired, 50);
 }
 
 TEST(Machines, DeviceQueryMatchesNvidiasOwnOutputLineForLine) {

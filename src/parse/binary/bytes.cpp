@@ -46,6 +46,17 @@ void Bytes::search(std::string_view needle,
   }
 }
 
+bool Bytes::holds(std::string_view text) const {
+  bool found = false;
+  search(text, [&](std::uint64_t, std::string_view) { return !(found = true); });
+  return found;
+}
+
+std::string text_at(const Bytes& table, std::uint64_t offset) {
+  const std::string text = table.peek(offset, 256);
+  return text.substr(0, text.find('\0'));
+}
+
 std::uint64_t number_at(std::string_view data, std::size_t offset, std::size_t width) {
   require_within(offset, width, data.size());
   std::uint64_t number = 0;

@@ -30,12 +30,15 @@ class Bytes {
   // Shows every place where `needle` starts, with the 16 bytes from there, until `visit` says stop.
   void search(std::string_view needle,
               const std::function<bool(std::uint64_t, std::string_view)>& visit) const;
+  [[nodiscard]] bool holds(std::string_view text) const;
 
  private:
   Reader reader_;
   std::uint64_t size_;
 };
 
+// A name that ends in a zero byte.
+std::string text_at(const Bytes& table, std::uint64_t offset);
 // A little-endian number of `width` bytes. Throws BadFile.
 std::uint64_t number_at(std::string_view data, std::size_t offset, std::size_t width);
 

@@ -16,6 +16,7 @@ void read_archive(const Bytes& file, Contents& contents) {
     if (!size || *size < 0) throw BadFile("is a damaged archive");
     const Bytes member = file.slice(offset + kHeader, static_cast<std::uint64_t>(*size));
     if (is_elf(member)) read_elf(member, contents);
+    if (is_coff_object(member)) read_coff_object(member, contents);
     offset += kHeader + member.size() + member.size() % 2;
   }
 }
@@ -23,6 +24,12 @@ void read_archive(const Bytes& file, Contents& contents) {
 void read_wheel(const Bytes& file, Contents& contents) {
   for_each_zip_member(file, [&](const std::string& name, const Bytes& member) {
     if (member.peek(0, kArchive.size()) == kArchive) read_archive(member, contents);
+    // Launchers for every system come with many a Linux wheel.
+    if (const std::string lower = lowercase(name);
+        (lower.ends_with(".dll") || lower.ends_with(".pyd")) && is_64_bit_pe(member)) {
+      read_pe(member, contents);
+      contents.members.push_back(name_of(lower));
+    }
     // A wheel may also hold code for other processors or GPUs as data.
     if (member.peek(0, 6) != std::string_view("\177ELF\2\1", 6)) return;
     read_elf(member, contents);
@@ -48,7 +55,9 @@ Contents read_contents(const Bytes& file) {
   } else if (start.starts_with("#!")) {
     throw BadFile("is a script; inspect the program that it starts, or use cudoctor run");
   } else if (start.starts_with("MZ")) {
-    throw BadFile("is a Windows program; expected a Linux one");
+    read_pe(file, contents);
+  } else if (is_coff_object(file)) {
+    read_coff_object(file, contents);
   } else if (start == "!<thin>\n") {
     throw BadFile("is a thin archive, which holds no code; inspect its object files");
   } else {

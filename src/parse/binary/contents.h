@@ -15,7 +15,8 @@ namespace cudoctor::binary {
 using Unit = std::map<std::string, std::optional<Version>>;
 
 struct Contents {
-  std::string kind;  // executable, shared library, object file, static archive or wheel
+  std::string kind;    // executable, shared library, object file, static archive or wheel
+  std::string system;  // Linux or Windows
   std::string processor;
   std::set<std::pair<std::string, std::optional<Version>>> code;
   std::set<Unit> units;            // without the empty one that nvcc adds when it links
@@ -27,13 +28,19 @@ struct Contents {
   bool audited = false;  // merely listing its libraries would make the loader run code
 };
 
-// An ELF file, a static archive or a wheel. Throws BadFile.
+// Only a file that has the runtime in it holds this.
+inline constexpr std::string_view kRuntimesMessage = "version is insufficient for CUDA runtime";
+
+// An ELF, PE or COFF file, a static archive or a wheel. Throws BadFile.
 Contents read_contents(const Bytes& file);
 
 // Its parts.
 void read_elf(const Bytes& file, Contents& contents);
-// Returns the size of the container that starts there, or 0 if none does.
-std::uint64_t read_fat_binary(const Bytes& section, std::uint64_t offset, Contents& contents);
+bool is_64_bit_pe(const Bytes& file);
+void read_pe(const Bytes& file, Contents& contents);
+bool is_coff_object(const Bytes& file);
+void read_coff_object(const Bytes& file, Contents& contents);
+void read_gpu_code(const Bytes& section, Contents& contents);
 void for_each_zip_member(
     const Bytes& file,
     const std::function<void(const std::string& name, const Bytes& data)>& visit);

@@ -14,11 +14,6 @@ struct Section {
   Bytes data;
 };
 
-std::string text_at(const Bytes& table, std::uint64_t offset) {
-  const std::string text = table.peek(offset, 256);
-  return text.substr(0, text.find('\0'));
-}
-
 std::vector<Section> read_sections(const Bytes& file, std::string_view header) {
   const std::uint64_t table = number_at(header, 40, 8);
   if (table == 0) return {};
@@ -82,25 +77,6 @@ Dynamic read_dynamic(const Bytes& file, std::string_view header) {
   return dynamic;
 }
 
-void read_gpu_code(const Bytes& section, Contents& contents) {
-  constexpr std::uint64_t kStride = 65536;
-  // Containers follow each other with some padding. Where that is not so, the next is searched for.
-  for (std::uint64_t offset = 0; offset < section.size();) {
-    if (const std::uint64_t size = read_fat_binary(section, offset, contents)) {
-      offset += size;
-      continue;
-    }
-    const auto next = section.peek(offset + 1, kStride + 8).find("\x50\xed\x55\xba\x01");
-    offset += 1 + std::min<std::uint64_t>(next, kStride);
-  }
-}
-
-bool holds(const Bytes& data, std::string_view text) {
-  bool found = false;
-  data.search(text, [&](std::uint64_t, std::string_view) { return !(found = true); });
-  return found;
-}
-
 // The runtime has its version in no string, but cudaRuntimeGetVersion and its inner twin both
 // store it with the x86-64 instruction `movl $12060, (%rdi)`, which stripping leaves alone.
 std::optional<Version> find_runtime_version(const Bytes& code) {
@@ -119,7 +95,7 @@ std::optional<Version> find_runtime_version(const Bytes& code) {
 void read_static_runtime(const std::vector<Section>& sections, Contents& contents) {
   const auto has_runtime = [](const Section& section) {
     return (section.name == ".rodata" || section.name.empty()) &&
-           holds(section.data, "version is insufficient for CUDA runtime");
+           section.data.holds(kRuntimesMessage);
   };
   if (std::none_of(sections.begin(), sections.end(), has_runtime)) return;
   contents.has_static_runtime = true;
@@ -142,6 +118,7 @@ void read_elf(const Bytes& file, Contents& contents) {
   if (processor == processors.end() && contents.kind.empty() && number_at(header, 18, 2) == 190)
     contents.kind = "cubin";
   if (processor == processors.end()) return;
+  contents.system = "Linux";
   contents.processor = processor->second;
 
   std::vector<Section> sections = read_sections(file, header);

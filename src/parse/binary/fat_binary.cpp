@@ -39,8 +39,7 @@ std::optional<Version> toolkit_of(const Bytes& cubin) {
                                       : std::nullopt;
 }
 
-}  // namespace
-
+// Returns the size of the container that starts there, or 0 if none does.
 std::uint64_t read_fat_binary(const Bytes& section, std::uint64_t offset, Contents& contents) {
   constexpr std::uint64_t kHeader = 16;
   const std::string start = section.peek(offset, kHeader);
@@ -69,6 +68,21 @@ std::uint64_t read_fat_binary(const Bytes& section, std::uint64_t offset, Conten
   // PTX is compressed, so only a cubin beside it can show that the source had no kernel.
   if (has_kernel || (!has_cubin && !unit.empty())) contents.units.insert(std::move(unit));
   return kHeader + entries.size();
+}
+
+}  // namespace
+
+void read_gpu_code(const Bytes& section, Contents& contents) {
+  constexpr std::uint64_t kStride = 65536;
+  // Containers follow each other with some padding. Where that is not so, the next is searched for.
+  for (std::uint64_t offset = 0; offset < section.size();) {
+    if (const std::uint64_t size = read_fat_binary(section, offset, contents)) {
+      offset += size;
+      continue;
+    }
+    const auto next = section.peek(offset + 1, kStride + 8).find("\x50\xed\x55\xba\x01");
+    offset += 1 + std::min<std::uint64_t>(next, kStride);
+  }
 }
 
 }  // namespace cudoctor::binary

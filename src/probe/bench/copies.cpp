@@ -20,7 +20,10 @@ bool report_speed(const Session& session, std::string_view key, std::size_t byte
 
 // An idle link drops to its slowest generation, so it is read while copies are under way.
 void report_link(const Device& device, const std::function<void()>& start_copies) {
-  const Session nvml = device.session.with_library(kNvmlLibrary);
+  Session nvml;
+  for (const std::string& name : nvml_libraries()) {
+    if (!nvml.loaded()) nvml = device.session.with_library(name);
+  }
   std::array<char, 32> address{};
   nvml::Device handle = nullptr;
   if (!nvml.loaded() || nvml.call(nvml::kInit) != 0 ||

@@ -76,7 +76,7 @@ void bench_cpu() {
   const Session session;
   Library blas;
   std::string name = eigen<float>().second;
-  for (const auto& [file, known_as] : kBlasLibraries) {
+  for (const auto& [file, known_as] : blas_libraries()) {
     const Library library = open_library(file);
     if (library.handle == nullptr || find_symbol(library, "cblas_sgemm") == nullptr) continue;
     blas = library;

@@ -19,7 +19,7 @@ bool open(Device& device) {
 
 // One GPU after another, since they may share a link to the host.
 void bench_gpus(const Texts& ordinals, const Texts& cublas_libraries) {
-  const Session driver(kDriverLibrary);
+  const Session driver(Texts{kDriverLibrary});
   if (!driver.loaded() || driver.call(cuda::kInit, 0) != 0) return;
   const auto count = static_cast<double>(ordinals.size());
   std::vector<Device> devices;

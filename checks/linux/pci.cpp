@@ -1,0 +1,64 @@
+// Display adapters and NVIDIA devices on the PCI bus and on Hyper-V's VMBus.
+#include "checks/check.h"
+
+namespace cudoctor::on_linux {
+namespace {
+
+constexpr const char* kBus = "/sys/bus/pci/devices";
+constexpr std::string_view kHyperVVideoClass = "da0a7802-e377-4aac-8e77-0558eb1073f8";
+
+std::optional<std::string> hex_attribute(const Host& host, const std::string& folder,
+                                         const char* name) {
+  const auto value = read_value(host, path_in(folder, name));
+  return value ? std::optional(replace_all(*value, "0x", "")) : std::nullopt;
+}
+
+Record describe_device(const Host& host, const std::string& folder, const std::string& vendor,
+                       const std::string& kind) {
+  Record device;
+  device.set("address", name_of(folder), "PCI bus");
+  device.set("id", vendor + ":" + hex_attribute(host, folder, "device").value_or("????"),
+             "PCI bus");
+  device.set("class", kind.substr(0, 4), "PCI bus");
+  const auto link = host.real_path(path_in(folder, "driver"));
+  device.set_or_absent("driver", link ? std::optional(name_of(*link)) : std::nullopt, "PCI bus");
+  // A device that has dropped off the bus reads as all ones. Reading would wake a sleeping one.
+  if (device.text("driver") == "nvidia" &&
+      read_value(host, path_in(folder, "power/runtime_status")) != "suspended") {
+    if (const auto header = host.read(path_in(folder, "config"), 12).value) {
+      device.set("responds", *header != std::string(12, '\xff'), "PCI bus");
+    }
+  }
+  return device;
+}
+
+Facts check_pci(const Context& context) {
+  const Host& host = context.host;
+  Facts facts;
+  const auto addresses = host.list(kBus).value;
+  List& devices = facts.lists["pci"] = {{}, addresses.has_value(), kBus};
+  for (const std::string& address : addresses.value_or(Texts{})) {
+    const std::string folder = path_in(kBus, address);
+    const auto vendor = hex_attribute(host, folder, "vendor");
+    const auto kind = hex_attribute(host, folder, "class");
+    if (!vendor || !kind) {
+      devices.complete = false;
+    } else if (kind->starts_with("03") || vendor == "10de") {
+      devices.items.push_back(describe_device(host, folder, *vendor, *kind));
+    }
+  }
+
+  const Texts classes = glob(host, "/sys/bus/vmbus/devices/*/class_id");
+  facts.set("platform.hyper_v_video",
+            std::any_of(classes.begin(), classes.end(),
+                        [&](const std::string& file) {
+                          return contains(read_text(host, file).value_or(""), kHyperVVideoClass);
+                        }),
+            "/sys/bus/vmbus");
+  return facts;
+}
+
+const Registration pci_check("pci", check_pci, System::Linux);
+
+}  // namespace
+}  // namespace cudoctor::on_linux

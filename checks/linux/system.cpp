@@ -1,0 +1,34 @@
+// The distribution, and the process's limits.
+#include "src/parse/system.h"
+
+#include "checks/check.h"
+
+namespace cudoctor::on_linux {
+namespace {
+
+Facts check_system(const Context& context) {
+  const Host& host = context.host;
+  const SystemInfo system = host.system();
+  Facts facts;
+  facts.set("os.kernel", system.kernel_release, "uname -r");
+  facts.set("os.architecture", system.architecture, "uname -m");
+  facts.set_if_known("os.glibc", Version::parse(system.glibc), "glibc");
+  if (const auto text = read_text(host, "/etc/os-release")) {
+    const Distribution distribution = parse_os_release(*text);
+    facts.set("os.name", distribution.name, "/etc/os-release");
+    facts.set("os.family", distribution.family, "/etc/os-release");
+    facts.set_if_known("os.version", distribution.version, "/etc/os-release");
+  }
+
+  facts.set_absent("limits.address_space_mib", "ulimit -v");
+  if (system.address_space_limit)
+    facts.set("limits.address_space_mib", *system.address_space_limit >> 20, "ulimit -v");
+  facts.set("limits.address_space_hard", system.address_space_hard_limit, "ulimit -H -v");
+
+  return facts;
+}
+
+const Registration system_check("system", check_system, System::Linux);
+
+}  // namespace
+}  // namespace cudoctor::on_linux

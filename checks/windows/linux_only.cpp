@@ -1,0 +1,29 @@
+// What Windows has no counterpart of. Left unknown, it would be asked for.
+#include "checks/check.h"
+
+namespace cudoctor::on_windows {
+namespace {
+
+Facts check_linux_only(const Context& /*context*/) {
+  const std::map<std::string, std::string> groups = {
+      {"os", "version glibc"},
+      {"limits", "address_space_mib address_space_hard"},
+      {"platform", "container wsl wsl_gpu mps jetson"},
+      {"scheduler", "cluster runs_jobs asked_for_gpus job gpus gpu_count"},
+      {"module", "loaded version flavour uvm_loaded nvswitches"},
+      {"disk_module", "file version flavour signer dkms_version akmods newer_kernel other_kernel"},
+      {"boot", "secure lenient"},
+      {"install", "runfile packages vgpu"}};
+  Facts facts;
+  for (const auto& [group, names] : groups) {
+    for (const std::string& name : words(names)) facts.set_absent(group + "." + name);
+  }
+  for (const char* list : {"nodes", "kernel_log", "libcuda", "blacklists"})
+    facts.lists[list].complete = true;
+  return facts;
+}
+
+const Registration linux_only_check("linux_only", check_linux_only, System::Windows);
+
+}  // namespace
+}  // namespace cudoctor::on_windows

@@ -1,0 +1,169 @@
+// The MSVC that nvcc would use, the releases that the toolkit accepts, and whether Visual Studio
+// knows the toolkit.
+#include "checks/check.h"
+#include "src/parse/nvcc_flags.h"
+#include "src/parse/toolchain.h"
+
+namespace cudoctor::on_windows {
+namespace {
+
+struct Toolset {
+  std::string studio;
+  Version version;  // 14.38.33130
+  std::string program;
+  bool is_default = false;
+
+  // The compiler's own number: 19.38.
+  [[nodiscard]] Version compiler() const { return {version.part(0) + 5, version.part(1)}; }
+};
+
+Texts find_studios(const Context& context) {
+  const Host& host = context.host;
+  Texts folders;
+  const std::string programs = host.variable("ProgramFiles(x86)").value_or("");
+  if (const auto locator =
+          program_in(host, programs, "Microsoft Visual Studio/Installer/vswhere")) {
+    folders = lines(context
+                        .run({*locator, "-products", "*", "-prerelease", "-utf8", "-property",
+                              "installationPath"})
+                        .output);
+  }
+  for (const std::string& base : {programs, host.variable("ProgramFiles").value_or("")}) {
+    for (const std::string& folder : glob(host, "Microsoft Visual Studio/*/*/VC", base))
+      folders.push_back(parent_of(folder));
+  }
+  folders.push_back(host.variable("VSINSTALLDIR").value_or(""));
+  Texts studios;
+  for (const std::string& folder : folders) {
+    if (is_absolute(folder)) add_once(studios, resolved(host, folder));
+  }
+  return studios;
+}
+
+// The newest first.
+std::vector<Toolset> find_toolsets(const Context& context) {
+  const Host& host = context.host;
+  std::vector<Toolset> toolsets;
+  for (const std::string& studio : find_studios(context)) {
+    const auto usual = read_value(
+        host, path_in(studio, "VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt"));
+    for (const std::string& folder : glob(host, "VC/Tools/MSVC/14.*", studio)) {
+      const auto version = Version::parse(name_of(folder));
+      const auto program = program_in(host, folder, "bin/Hostx64/x64/cl");
+      if (version && program)
+        toolsets.push_back({studio, *version, *program, !usual || usual == version->text()});
+    }
+  }
+  std::stable_sort(toolsets.begin(), toolsets.end(), [](const Toolset& one, const Toolset& other) {
+    return one.version > other.version;
+  });
+  return toolsets;
+}
+
+template <typename Test>
+const Toolset* first_toolset(const std::vector<Toolset>& toolsets, Test test) {
+  const auto found = std::find_if(toolsets.begin(), toolsets.end(), test);
+  return found != toolsets.end() ? &*found : nullptr;
+}
+
+void observe_named_compiler(const Context& context, const std::string& program, bool may_run,
+                            Facts& facts) {
+  const auto banner = may_run ? parse_msvc_banner(context.run({program}).errors) : std::nullopt;
+  const std::string path = lowercase(replace_all(program, "/", "\\"));
+  const auto toolset = Version::find_in(rest_of_line(path, "\\tools\\msvc\\").value_or(""));
+  facts.set("host_compiler.program", program, "PATH");
+  if (banner || toolset)
+    facts.set("host_compiler.version",
+              banner ? banner->version.release() : Toolset{"", *toolset, ""}.compiler(), program);
+  facts.set("msvc.for_32_bits", banner ? banner->for_32_bits : contains(path, "\\x86\\cl."),
+            program);
+}
+
+// MSBuild, and so CMake's Visual Studio generator, knows a toolkit by its .props file.
+void observe_integration(const Host& host, const Record& toolkit, const std::string& studio,
+                         Facts& facts) {
+  Texts folders = glob(host, "MSBuild/Microsoft/VC/v1*/BuildCustomizations", studio);
+  if (folders.empty()) folders = glob(host, "Common7/IDE/VC/VCTargets/BuildCustomizations", studio);
+  const auto version = toolkit.version("version");
+  if (folders.empty() || !version) return;
+  const std::string file = "CUDA " + version->text() + ".props";
+  facts.set("msvc.customizations", folders.back());
+  facts.set("msvc.integrated", exists(host, path_in(folders.back(), file)), folders.back());
+  const std::string source = path_in(toolkit.text("root").value_or(""),
+                                     "extras/visual_studio_integration/MSBuildExtensions");
+  if (exists(host, path_in(source, file))) facts.set("msvc.integration_source", source);
+}
+
+// What the project or the environment chooses outright; else the cl.exe on PATH.
+std::optional<std::string> named_compiler(const Context& context, bool& may_run) {
+  const Host& host = context.host;
+  std::string name = context.facts_of("project").text("project.host_compiler").value_or("");
+  may_run = name.empty();
+  if (name.empty()) name = host.variable("NVCC_CCBIN").value_or("cl");
+  return find_program(host, host.kind(name) == FileKind::Folder ? path_in(name, "cl") : name,
+                      host.variable("PATH"));
+}
+
+Facts check_msvc(const Context& context) {
+  const Host& host = context.host;
+  const Record toolkit = context.facts_of("selection").group("toolkit");
+  Facts facts;
+  if (!toolkit.text("program") || toolkit.text("nvcc_failure")) return facts;
+  if (toolkit.is_true("may_run")) facts.set_if_known("nvcc.program", toolkit.text("nvcc"));
+  const Texts flags = shell_words(host.variable("NVCC_PREPEND_FLAGS").value_or("") + " " +
+                                  host.variable("NVCC_APPEND_FLAGS").value_or(""));
+  facts.set("nvcc.allows_any_compiler", allows_unsupported_compiler(flags), "environment");
+  facts.set("nvcc.ambient_architectures", requested_architectures(flags) != Texts{}, "environment");
+  facts.set_absent("host_compiler.highest_allowed");
+
+  std::optional<MsvcLimits> limits;
+  for (const char* name : {"crt/host_config.h", "host_config.h"}) {
+    const std::string header = path_in(toolkit.text("headers").value_or(""), name);
+    if (!limits) limits = parse_msvc_limits(read_text(host, header).value_or(""));
+  }
+  if (limits) {
+    facts.set("msvc.lowest_allowed", limits->lowest, "host_config.h");
+    facts.set("msvc.highest_allowed", limits->highest, "host_config.h");
+  }
+  const std::vector<Toolset> toolsets = find_toolsets(context);
+  const auto fits = [&](const Toolset& toolset) {
+    return !limits ||
+           (toolset.compiler() >= limits->lowest && toolset.compiler() <= limits->highest);
+  };
+  const Toolset* fitting =
+      first_toolset(toolsets, [&](auto& set) { return set.is_default && fits(set); });
+  const Toolset* usual = fitting != nullptr
+                             ? fitting
+                             : first_toolset(toolsets, [](auto& set) { return set.is_default; });
+  if (fitting == nullptr) fitting = first_toolset(toolsets, fits);
+  facts.set_absent("msvc.fitting_toolset");
+  if (fitting != nullptr) {
+    const std::string shell =
+        path_in(fitting->studio, "Common7/Tools/Microsoft.VisualStudio.DevShell.dll");
+    facts.set("msvc.fitting_toolset", fitting->version.release());
+    facts.set("msvc.fitting_studio", fitting->studio);
+    if (exists(host, shell)) facts.set("msvc.dev_shell", shell);
+    observe_integration(host, toolkit, fitting->studio, facts);
+  }
+  // Flags that were not read may name any compiler.
+  if (requested_host_compiler(flags)) return facts;
+
+  bool may_run = false;
+  const auto named = named_compiler(context, may_run);
+  facts.set("host_compiler.name", std::string("cl.exe"));
+  facts.set("host_compiler.kind", std::string("MSVC"));
+  facts.set("msvc.in_reach", named.has_value(), "PATH");
+  for (const char* name : {"host_compiler.program", "msvc.for_32_bits"}) facts.set_absent(name);
+  if (named) {
+    observe_named_compiler(context, *named, may_run, facts);
+  } else if (usual != nullptr) {
+    facts.set("host_compiler.program", usual->program, "Visual Studio");
+    facts.set("host_compiler.version", usual->compiler(), usual->studio);
+  }
+  return facts;
+}
+
+const Registration msvc_check("compiler", check_msvc, System::Windows);
+
+}  // namespace
+}  // namespace cudoctor::on_windows

@@ -1,0 +1,112 @@
+#include "src/cli/completion.h"
+
+#include "src/base/shell.h"
+
+namespace cudoctor {
+namespace {
+
+using Commands = std::vector<CommandUsage>;
+
+std::string bash_case(const CommandUsage& command) {
+  std::string text = "    " + shell_quote(command.name) + ")\n      case $previous in\n";
+  Texts names;
+  for (const OptionUsage& option : command.options) {
+    names.push_back(option.name);
+    if (!option.takes_value) continue;
+    text += "        " + option.name + ") " +
+            (option.takes_path ? "compopt -o default"
+                               : "words=" + shell_quote(join(option.choices, " "))) +
+            " ;;\n";
+  }
+  text += "        *) if [[ $current == -* ]]; then words=" + shell_quote(join(names, " ")) +
+          "; else " +
+          (command.takes_paths ? "compopt -o default"
+                               : "words=" + shell_quote(join(command.words, " ")));
+  return text + "; fi ;;\n      esac ;;\n";
+}
+
+std::string for_bash(const Commands& commands) {
+  std::string text = R"(_cudoctor() {
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]} command= word words=
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    case $word in )" +
+                     join(commands.front().words, "|") +
+                     R"() command=$word; break ;; esac
+  done
+  case $command in
+)";
+  for (const CommandUsage& command : commands) text += bash_case(command);
+  return text + R"(  esac
+  COMPREPLY=($(compgen -W "$words" -- "$current"))
+}
+complete -F _cudoctor cudoctor
+)";
+}
+
+std::string zsh_options(const CommandUsage& command) {
+  std::string text;
+  for (const OptionUsage& option : command.options) {
+    std::string help = option.help;
+    for (const std::string sign : {"[", "]", ":"}) help = replace_all(help, sign, "\\" + sign);
+    std::string values = option.choices.empty() ? " " : "(" + join(option.choices, " ") + ")";
+    if (option.takes_path) values = "_files";
+    text += " \\\n      " + shell_quote("*" + option.name + "[" + help + "]" +
+                                        (option.takes_value ? ":value:" + values : ""));
+  }
+  return text;
+}
+
+std::string for_zsh(const Commands& commands) {
+  std::string text = "#compdef cudoctor\nlocal line state\nlocal -a choices=(\n";
+  for (const CommandUsage& command : commands) {
+    if (!command.name.empty()) text += "  " + shell_quote(command.name + ":" + command.help) + "\n";
+  }
+  text +=
+      ")\n_arguments -C -A '-*'" + zsh_options(commands.front()) + R"( '1: :->command' '*:: :->rest'
+[[ $state == command ]] && _describe command choices
+[[ $state == rest ]] && case $line[1] in
+)";
+  for (const CommandUsage& command : commands) {
+    if (command.name.empty()) continue;
+    text += "  " + command.name + ") _arguments" + zsh_options(command);
+    if (command.takes_paths) text += " '*:file:_files'";
+    if (!command.words.empty())
+      text += " " + shell_quote("1:word:(" + join(command.words, " ") + ")");
+    text += " ;;\n";
+  }
+  return text + "esac\n";
+}
+
+std::string for_fish(const Commands& commands) {
+  const std::string without_command =
+      "not __fish_seen_subcommand_from " + join(commands.front().words, " ");
+  std::string text = "complete -c cudoctor -f\n";
+  const auto add = [&](const std::string& condition, const std::string& rest) {
+    text += "complete -c cudoctor -n " + shell_quote(condition) + " " + rest + "\n";
+  };
+  for (const CommandUsage& command : commands) {
+    const std::string within =
+        command.name.empty() ? without_command : "__fish_seen_subcommand_from " + command.name;
+    if (!command.name.empty()) {
+      add(without_command, "-a " + command.name + " -d " + shell_quote(command.help));
+      if (command.takes_paths) add(within, "-F");
+      if (!command.words.empty()) add(within, "-a " + shell_quote(join(command.words, " ")));
+    }
+    for (const OptionUsage& option : command.options) {
+      std::string value =
+          option.takes_path ? " -r -F" : " -x -a " + shell_quote(join(option.choices, " "));
+      add(within, "-l " + option.name.substr(2) + (option.takes_value ? value : "") + " -d " +
+                      shell_quote(option.help));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string completion_script(const std::string& shell, const Commands& commands) {
+  if (shell == "bash") return for_bash(commands);
+  return shell == "zsh" ? for_zsh(commands) : for_fish(commands);
+}
+
+}  // namespace cudoctor

@@ -1,0 +1,210 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <grp.h>
+#include <malloc.h>
+#include <sys/klog.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <filesystem>
+
+#include "src/host/linux/descriptor.h"
+#include "src/host/native.h"
+
+namespace cudoctor {
+namespace {
+
+bool errno_says_missing() { return errno == ENOENT || errno == ENOTDIR; }
+
+std::optional<std::string> group_name(gid_t id) {
+  std::vector<char> buffer(std::size_t{1} << 16U);
+  group entry{};
+  group* found = nullptr;
+  ::getgrgid_r(id, &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? std::optional<std::string>(entry.gr_name) : std::nullopt;
+}
+
+struct RemoveOnExit {
+  std::string folder;
+
+  ~RemoveOnExit() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
+  }
+};
+
+class LinuxHost final : public Host {
+ public:
+  explicit LinuxHost(SlowCommandListener on_slow) : on_slow_(std::move(on_slow)) {}
+
+  [[nodiscard]] const Conventions& conventions() const override { return kLinux; }
+
+  [[nodiscard]] SystemInfo system() const override {
+    SystemInfo info;
+    if (utsname names{}; ::uname(&names) == 0) {
+      info.kernel_release = names.release;
+      info.architecture = names.machine;
+      info.host_name = names.nodename;
+    }
+    info.glibc = ::gnu_get_libc_version();
+    info.working_folder = real_path(".").value_or(".");
+    // The kernel log's clock: it stops during suspend, unlike /proc/uptime.
+    if (timespec now{}; ::clock_gettime(CLOCK_MONOTONIC, &now) == 0) {
+      info.uptime_seconds = now.tv_sec;
+    }
+    if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      info.address_space_limit = static_cast<std::int64_t>(limit.rlim_cur);
+      info.address_space_hard_limit = limit.rlim_max != RLIM_INFINITY;
+    }
+    return info;
+  }
+
+  [[nodiscard]] std::optional<std::string> variable(const std::string& name) const override {
+    const char* value = std::getenv(name.c_str());
+    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+  }
+
+  [[nodiscard]] Reading<std::string> read(const std::string& path,
+                                          std::size_t limit) const override {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) return {std::nullopt, errno_says_missing()};
+    if (!S_ISREG(status.st_mode)) return {};
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!file.is_open()) return {};
+    std::string text;
+    std::array<char, 16384> buffer{};
+    while (text.size() < limit) {
+      const ssize_t count =
+          ::read(file.get(), buffer.data(), std::min(buffer.size(), limit - text.size()));
+      if (count < 0) return {};
+      if (count == 0) break;
+      text.append(buffer.data(), static_cast<std::size_t>(count));
+    }
+    return {std::move(text)};
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> size(const std::string& path) const override {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return status.st_size;
+  }
+
+  [[nodiscard]] std::optional<std::string> read_part(const std::string& path, std::uint64_t offset,
+                                                     std::size_t length) const override {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    std::string data(length, '\0');
+    const ssize_t count = ::pread(file.get(), data.data(), length, static_cast<off_t>(offset));
+    if (count < 0) return std::nullopt;
+    data.resize(static_cast<std::size_t>(count));
+    return data;
+  }
+
+  [[nodiscard]] std::optional<std::string> stream(
+      const std::string& path, const std::function<void(std::string_view)>& take) const override {
+    const Descriptor file(path == "-" ? ::dup(STDIN_FILENO)
+                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.is_open()) return std::strerror(errno);
+    std::array<char, 65536> buffer;
+    while (true) {
+      const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
+      if (count == 0) return std::nullopt;
+      if (count < 0 && errno != EINTR) return std::strerror(errno);
+      if (count > 0) take({buffer.data(), static_cast<std::size_t>(count)});
+    }
+  }
+
+  [[nodiscard]] ProcessResult run_attached(const Command& command,
+                                           bool output_to_errors) const override {
+    return run_attached_process(command, output_to_errors);
+  }
+
+  [[nodiscard]] Reading<Texts> list(const std::string& folder) const override {
+    DIR* stream = ::opendir(folder.c_str());
+    if (stream == nullptr) return {std::nullopt, errno_says_missing()};
+    Texts names;
+    while (const dirent* entry = ::readdir(stream)) {
+      if (!is_one_of(entry->d_name, {".", ".."})) names.emplace_back(entry->d_name);
+    }
+    ::closedir(stream);
+    std::sort(names.begin(), names.end());
+    return {std::move(names)};
+  }
+
+  [[nodiscard]] FileKind kind(const std::string& path) const override {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) return FileKind::Missing;
+    if (S_ISDIR(status.st_mode)) return FileKind::Folder;
+    if (!S_ISREG(status.st_mode)) return FileKind::Other;
+    return ::access(path.c_str(), X_OK) == 0 ? FileKind::Program : FileKind::File;
+  }
+
+  [[nodiscard]] std::optional<std::string> real_path(const std::string& path) const override {
+    std::array<char, PATH_MAX> buffer{};
+    if (::realpath(path.c_str(), buffer.data()) == nullptr) return std::nullopt;
+    return buffer.data();
+  }
+
+  [[nodiscard]] DeviceAccess device_access(const std::string& path) const override {
+    if (::access(path.c_str(), R_OK | W_OK) == 0) return {};
+    // File modes refuse with EACCES, the device cgroup with EPERM.
+    if (errno == EPERM) return {DeviceAccess::Result::BlockedByCgroup, std::nullopt};
+    if (errno != EACCES) return {};
+    struct stat status {};
+    const bool group_may = ::stat(path.c_str(), &status) == 0 && (status.st_mode & 060U) == 060U;
+    return {DeviceAccess::Result::Denied, group_may ? group_name(status.st_gid) : std::nullopt};
+  }
+
+  [[nodiscard]] std::optional<std::string> kernel_log() const override {
+    constexpr int kReadAll = 3;
+    constexpr int kBufferSize = 10;
+    const int size = ::klogctl(kBufferSize, nullptr, 0);
+    if (size <= 0) return std::nullopt;
+    // Time stamps make the text longer than the kernel's own buffer.
+    std::string text(std::min(static_cast<std::size_t>(size) * 2, kLargestFile), '\0');
+    const int count = ::klogctl(kReadAll, text.data(), static_cast<int>(text.size()));
+    if (count < 0) return std::nullopt;
+    text.resize(static_cast<std::size_t>(count));
+    return text;
+  }
+
+  [[nodiscard]] ProcessResult run(const Command& command) const override {
+    return run_process(command, on_slow_);
+  }
+
+  [[nodiscard]] bool with_scratch_folder(
+      const std::string& file_name, const std::string& content,
+      const std::function<void(const std::string&)>& work) const override {
+    for (const std::string& base : Texts{variable("TMPDIR").value_or(""), "/tmp", "/var/tmp"}) {
+      std::string folder = base + "/cudoctor-XXXXXX";
+      if (base.empty() || ::mkdtemp(folder.data()) == nullptr) continue;
+      const RemoveOnExit scratch{folder};
+      const std::string path = std::filesystem::path(folder) / file_name;
+      const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+      if (!file.is_open() || !write_all(file.get(), content)) continue;
+      work(folder);
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  SlowCommandListener on_slow_;
+};
+
+}  // namespace
+
+std::unique_ptr<Host> make_native_host(SlowCommandListener on_slow) {
+  // Each further arena reserves 64 MiB, which under a low `ulimit -v` would starve the checks.
+  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
+    ::mallopt(M_ARENA_MAX, 1);
+  return std::make_unique<LinuxHost>(std::move(on_slow));
+}
+
+}  // namespace cudoctor

@@ -1,0 +1,106 @@
+// Runs the user's own program with its input and output passing through. Windows tells only a
+// debugger which DLLs a process loads, so this is one that does nothing else.
+#include <set>
+
+#include "src/host/supervise.h"
+#include "src/host/windows/launch.h"
+
+namespace cudoctor {
+namespace {
+
+// The console sends Ctrl-C to the program too, and the diagnosis follows its end.
+BOOL WINAPI leave_to_child(DWORD event) {
+  return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT ? TRUE : FALSE;
+}
+
+class Onlooker {
+ public:
+  explicit Onlooker(ProcessResult& result) : result_(result) {}
+  Onlooker(const Onlooker&) = delete;
+  Onlooker& operator=(const Onlooker&) = delete;
+  // What the program left in the background goes on by itself.
+  ~Onlooker() {
+    for (const DWORD process : running_) ::DebugActiveProcessStop(process);
+  }
+
+  bool handle_event(DWORD wait_milliseconds) {
+    DEBUG_EVENT event{};
+    if (::WaitForDebugEvent(&event, wait_milliseconds) == 0) return false;
+    ::ContinueDebugEvent(event.dwProcessId, event.dwThreadId,
+                         take_note(event) ? DBG_CONTINUE : DBG_EXCEPTION_NOT_HANDLED);
+    return true;
+  }
+
+ private:
+  // Returns false for an exception, which is the program's own business.
+  bool take_note(const DEBUG_EVENT& event) {
+    constexpr DWORD kBreakpointOf32Bits = 0x4000001f;
+    if (event.dwDebugEventCode == CREATE_PROCESS_DEBUG_EVENT) {
+      const win32::Handle file(event.u.CreateProcessInfo.hFile);
+      running_.insert(event.dwProcessId);
+      result_.processes.push_back(std::to_string(event.dwProcessId));
+    } else if (event.dwDebugEventCode == EXIT_PROCESS_DEBUG_EVENT) {
+      running_.erase(event.dwProcessId);
+      past_first_breakpoint_.erase(event.dwProcessId);
+    } else if (event.dwDebugEventCode == LOAD_DLL_DEBUG_EVENT) {
+      const win32::Handle file(event.u.LoadDll.hFile);
+      if (auto path = win32::path_of_file(file.get())) add_once(result_.loaded, std::move(*path));
+    } else if (event.dwDebugEventCode == EXCEPTION_DEBUG_EVENT) {
+      // The loader stops once in each process, for the debugger's sake.
+      const DWORD code = event.u.Exception.ExceptionRecord.ExceptionCode;
+      return code == kBreakpointOf32Bits ||
+             (code == EXCEPTION_BREAKPOINT &&
+              past_first_breakpoint_.insert(event.dwProcessId).second);
+    }
+    return true;
+  }
+
+  ProcessResult& result_;
+  std::set<DWORD> running_;
+  std::set<DWORD> past_first_breakpoint_;
+};
+
+bool relay(win32::Pipe& from, DWORD to, std::string& kept) {
+  const std::string text = from.take();
+  if (!win32::write_all(::GetStdHandle(to), text)) from.reading.reset();
+  keep_ends(kept, text);
+  return !text.empty();
+}
+
+}  // namespace
+
+ProcessResult run_attached_process(const Command& command, bool output_to_errors) {
+  win32::Pipe output;
+  win32::Pipe errors;
+  Command watched = command;
+  // A debugged program would get a slow heap that hides its faults.
+  watched.environment["_NO_DEBUG_HEAP"] = "1";
+  win32::Process child;
+  const std::array streams = {::GetStdHandle(STD_INPUT_HANDLE), output.writing.get(),
+                              errors.writing.get()};
+  const bool debugged = child.start(watched, streams, DEBUG_PROCESS);
+  if (!debugged && !child.start(command, streams, 0)) return {};
+  ::DebugSetProcessKillOnExit(FALSE);
+  ::SetConsoleCtrlHandler(leave_to_child, TRUE);
+  output.writing.reset();
+  errors.writing.reset();
+
+  ProcessResult result;
+  const auto copy = [&] {
+    const bool printed =
+        relay(output, output_to_errors ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE, result.output);
+    return relay(errors, STD_ERROR_HANDLE, result.errors) || printed;
+  };
+  for (Onlooker onlooker(result);
+       ::WaitForSingleObject(child.process.get(), debugged ? 0 : 5) == WAIT_TIMEOUT;)
+    onlooker.handle_event(copy() ? 0 : 5);
+  // What is still in the pipes is finite, but what a process left in the background may write is
+  // not.
+  for (int rounds = 0; rounds < 16 && copy(); ++rounds) {
+  }
+  ::SetConsoleCtrlHandler(leave_to_child, FALSE);
+  child.record_end(result);
+  return result;
+}
+
+}  // namespace cudoctor
