@@ -165,7 +165,7 @@ std::size_t plain_line(std::string_view raw, std::string& plain) {
     if (raw.empty()) break;
     const auto [sign, taken] = read_sign(raw, plain);
     if (sign != " " || !plain.ends_with(' ')) plain += sign;
-    if (raw.front() != '\x1b') columns += raw.front() > 0 ? taken : 1;
+    if (raw.front() != '\x1b') columns += static_cast<signed char>(raw.front()) > 0 ? taken : 1;
     raw.remove_prefix(taken);
   }
   return columns;

@@ -1,5 +1,6 @@
 // What scripts/dist has put into dist/.
 #include "src/host/files.h"
+#include "src/base/path.h"
 #include "src/facts/version.h"
 #include "tests/support/sandbox.h"
 
@@ -97,7 +98,7 @@ TEST_F(Shipped, ThePackageInstallsAndDiagnoses) {
        {"man/man1/cudoctor.1.gz", "bash-completion/completions/cudoctor",
         "zsh/vendor-completions/_cudoctor", "fish/vendor_completions.d/cudoctor.fish",
         "doc/cudoctor/copyright", "doc/cudoctor/docs/usage.md"})
-    EXPECT_GT(this_machine().size(path("root/usr/share/") + file), 0U) << file;
+    EXPECT_GT(this_machine().size(path_in(path("root/usr/share"), file)), 0U) << file;
   const ProcessResult manual =
       run({"groff", "-man", "-ww", "-Tascii", "-P-cbou", source_path("packaging/cudoctor.1")});
   EXPECT_THAT(manual.output, HasSubstr("EXIT STATUS"));

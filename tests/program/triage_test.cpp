@@ -78,7 +78,7 @@ TEST_F(TriageProgram, UnusableInputGetsAMessageThatSaysWhy) {
       {"void.gz", "is empty"},
       {write("shot", "\x89PNG\r\n\x1a\n"), "is binary: it is an image"},
       {write("zeros", std::string(100, '\0')), "is binary"},
-      {doctor_path(), "cudoctor inspect"},
+      {"/bin/sh", "cudoctor inspect"},
       {"bad.gz", "is a damaged gzip file"},
       {"huge", "larger than 1 GiB"},
       {"none", "is an empty folder"},

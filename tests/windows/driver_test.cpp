@@ -22,9 +22,9 @@ TEST_F(WindowsDriver, ARemoteFxGuestIsNotToldToUpdateItsDriver) {
 
 TEST_F(WindowsDriver, TellsTheOtherAdaptersApart) {
   EXPECT_EQ(windows_diagnosis().ids().at(0), "no-nvidia-gpu");
-  environment["SESSIONNAME"] = "RDP-Tcp#1";
   add_adapter("SWD\\RdpIdd_IndirectDisplay", "Microsoft Remote Display Adapter", "WUDFRd");
-  const Diagnosis remote = windows_diagnosis();
+  put(home("remote.bat"), "@set SESSIONNAME=RDP-Tcp#1\r\n@\"my doctor\" --format json\r\n");
+  const Diagnosis remote = read_diagnosis(wine({"cmd", "/c", "remote.bat"}));
   EXPECT_EQ(remote.ids().at(0), "no-nvidia-gpu");
   EXPECT_EQ(remote.check("virtualization").details.front(), "Remote Desktop session");
   add_adapter("VMBUS\\{da0a7802-e377-4aac-8e77-0558eb1073f8}", "Microsoft Hyper-V Video",

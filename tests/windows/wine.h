@@ -12,7 +12,7 @@ namespace cudoctor::testing {
 // code page holds.
 class Wine : public Sandbox {
  protected:
-  static constexpr const char* kHome = "C:\\Users\\Zoë 李 O'Neil";
+  static constexpr const char* kHome = "C:\\users\\Zoë 李 O'Neil";
 
   void SetUp() override {
     if (!exists(this_machine(), built("tests/libfake_driver.dll")) ||
@@ -41,9 +41,7 @@ class Wine : public Sandbox {
   static std::string home(const std::string& name) { return path_in(kHome, name); }
   static std::string on_disk(const std::string& windows_path) {
     const std::string rest = replace_all(windows_path.substr(2), "\\", "/");
-    return prefix() + "/drive_c" +
-           replace_all(replace_all(rest, "/Users/", "/users/"), "/Windows/System32",
-                       "/windows/system32");
+    return prefix() + "/drive_c" + replace_all(rest, "/Windows/System32", "/windows/system32");
   }
 
   void put(const std::string& file, const std::string& content) {
