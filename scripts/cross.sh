@@ -37,5 +37,5 @@ configure_target() {
   [[ $target == windows-* ]] || options+=("-DCMAKE_CXX_COMPILER=$cross/bin/$processor-conda-linux-gnu-g++"
     "-DCPACK_DEBIAN_PACKAGE_DEPENDS=libc6 (>= 2.17)")
   cmake -S "$root" -B "$root/build-dist/$target" -G Ninja "-DCMAKE_SYSTEM_PROCESSOR=$processor" \
-    "-DCMAKE_PREFIX_PATH=$libraries" -DCMAKE_SKIP_RPATH=ON "${options[@]}" "$@" >/dev/null
+    "-DCMAKE_PREFIX_PATH=$libraries" -DCMAKE_SKIP_RPATH=ON "-DCUDOCTOR_WERROR=${CUDOCTOR_WERROR:-OFF}" "${options[@]}" "$@" >/dev/null
 }

@@ -12,25 +12,25 @@ constexpr const char* kDeviceManager = "Device Manager";
 constexpr const char* kClasses = R"(HKLM\SYSTEM\CurrentControlSet\Control\Class\)";
 constexpr std::string_view kDisplayClass = "{4d36e968-e325-11ce-bfc1-08002be10318}";
 
-std::string all_ids(const Device& device) {
+std::string all_ids(const PnpDevice& device) {
   return lowercase(device.instance + " " + join(device.ids, " "));
 }
 
 // "10de:2684" of PCI\VEN_10DE&DEV_2684&SUBSYS_…
-std::optional<std::string> pci_id(const Device& device) {
+std::optional<std::string> pci_id(const PnpDevice& device) {
   const auto rest = rest_of_line(all_ids(device), "pci\\ven_");
   if (!rest || rest->size() < 13 || rest->substr(4, 5) != "&dev_") return std::nullopt;
   return rest->substr(0, 4) + ":" + rest->substr(9, 4);
 }
 
 // Without a driver, a GPU is of no class in Device Manager, but its ids still hold its PCI class.
-std::optional<std::string> display_class(const Device& device) {
+std::optional<std::string> display_class(const PnpDevice& device) {
   if (const auto rest = rest_of_line(all_ids(device), "cc_03"); rest && pci_id(device))
     return "03" + rest->substr(0, 2);
   return device.class_guid == kDisplayClass ? std::optional<std::string>("0300") : std::nullopt;
 }
 
-std::string kind_of(const Device& device) {
+std::string kind_of(const PnpDevice& device) {
   const std::string ids = all_ids(device);
   const std::string id = pci_id(device).value_or("");
   if (id == "1414:02c1" || contains(device.name, "RemoteFX")) return "RemoteFX";
@@ -42,7 +42,7 @@ std::string kind_of(const Device& device) {
   return id.starts_with("10de:") ? "NVIDIA" : "other";
 }
 
-std::string address_of(const Device& device) {
+std::string address_of(const PnpDevice& device) {
   if (!device.bus || !device.address) return device.instance;
   const auto bus = static_cast<unsigned>(*device.bus);
   const auto place = static_cast<unsigned>(*device.address);
@@ -52,7 +52,7 @@ std::string address_of(const Device& device) {
   return text.data();
 }
 
-Record describe_display(const Host& host, const Device& device) {
+Record describe_display(const Host& host, const PnpDevice& device) {
   const auto setting = [&](const char* name) {
     return device.driver_key.empty() ? std::nullopt
                                      : host.registry_value(kClasses + device.driver_key, name);
@@ -79,7 +79,7 @@ Facts check_displays(const Context& context) {
   List& bus = facts.lists["pci"] = {{}, devices.has_value(), kDeviceManager};
   List& displays = facts.lists["displays"] = bus;
   facts.set("platform.hyper_v_video", false, kDeviceManager);
-  for (const Device& device : devices.value_or(std::vector<Device>())) {
+  for (const PnpDevice& device : devices.value_or(std::vector<PnpDevice>())) {
     const auto pci_class = display_class(device);
     if (!pci_class) continue;
     const Record& display = displays.items.emplace_back(describe_display(context.host, device));

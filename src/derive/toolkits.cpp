@@ -26,9 +26,22 @@ void add_release(Record& record, const std::string& prefix, const Tables& tables
   }
 }
 
+// A program's runtime is at least as new as the toolkit that wrote its PTX.
+void infer_static_runtime(Facts& facts, const Tables& tables) {
+  if (facts.text("binary.linkage") != "static" || facts.version("binary.version")) return;
+  std::optional<Version> newest;
+  for (const Record& code : facts.list("binary_code").items)
+    newest = std::max(newest, code.version("isa"));
+  for (const Release& release : tables.releases) {
+    if (newest && release.ptx == newest)
+      return facts.set("binary.version", release.cuda, "its PTX");
+  }
+}
+
 }  // namespace
 
 void derive_toolkits(Facts& facts, const Tables& tables) {
+  infer_static_runtime(facts, tables);
   const bool windows = is_windows(facts);
   for (const std::string group : {"binary", "runtime", "toolkit", "path_toolkit", "project_toolkit",
                                   "sudo_toolkit", "linked_toolkit"}) {

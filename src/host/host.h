@@ -42,7 +42,7 @@ struct SystemInfo {
 };
 
 // As Windows' Plug and Play describes it.
-struct Device {
+struct PnpDevice {
   std::string instance;
   Texts ids;  // its hardware ids, then the compatible ones
   std::string class_guid;
@@ -137,7 +137,9 @@ class Host {
       const std::string& /*key*/, const std::string& /*name*/) const {
     return std::nullopt;
   }
-  [[nodiscard]] virtual std::optional<std::vector<Device>> devices() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<std::vector<PnpDevice>> devices() const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace cudoctor

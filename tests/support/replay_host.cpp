@@ -38,7 +38,7 @@ void set_end(ProcessResult& result, const std::string& end) {
                        : parse_integer(rest_of_line(end, "exit status").value_or("")).value_or(0));
 }
 
-Device device_of(const Node& node, Mistakes& mistakes) {
+PnpDevice device_of(const Node& node, Mistakes& mistakes) {
   const Fields fields(node, mistakes,
                       {"instance", "ids", "class", "name", "service", "driver", "bus", "problem"});
   return {fields.required_text("instance"),

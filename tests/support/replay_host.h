@@ -29,7 +29,7 @@ class ReplayHost final : public Host {
   [[nodiscard]] Texts variable_names() const override;
   [[nodiscard]] std::optional<std::string> registry_value(const std::string& key,
                                                           const std::string& name) const override;
-  [[nodiscard]] std::optional<std::vector<Device>> devices() const override { return devices_; }
+  [[nodiscard]] std::optional<std::vector<PnpDevice>> devices() const override { return devices_; }
   [[nodiscard]] std::optional<std::uint64_t> size(const std::string& path) const override;
   // Fixtures hold no binaries and no programs of the user's.
   [[nodiscard]] std::optional<std::string> read_part(const std::string& /*path*/,
@@ -65,7 +65,7 @@ class ReplayHost final : public Host {
   Mistakes mistakes_;
   SystemInfo system_{"", "x86_64", "2.39", "/home/user/project", 100'000, std::nullopt};
   bool windows_ = false;
-  std::vector<Device> devices_;
+  std::vector<PnpDevice> devices_;
   std::optional<std::string> kernel_log_;
   std::map<std::string, std::map<std::string, std::string>> sections_;
   std::vector<Node> runs_;

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "src/base/path.h"
+#include "src/engine/phrase.h"
 #include "src/facts/version.h"
 #include "src/render/style.h"
 #include "tests/support/sandbox.h"
@@ -73,9 +74,52 @@ TEST_P(Quoting, AnyValueComesBackUnchangedThroughARealShell) {
 INSTANTIATE_TEST_SUITE_P(Shells, Quoting, ::testing::Values("bash", "zsh", "fish"),
                          [](const auto& name) { return name.param; });
 
-TEST(PowerShell, DoublesEveryKindOfSingleQuote) {
-  EXPECT_THAT(environment_commands({{"A", "it's ’ $x"}, {"B", std::nullopt}}, Shell::PowerShell),
-              ElementsAre("$env:A = 'it''s ’’ $x'", "$env:B = $null"));
+class PowerShell : public Sandbox {};
+
+TEST_F(PowerShell, AnyValueComesBackUnchangedThroughTheRealOne) {
+  if (part("powershell").empty()) GTEST_SKIP() << "PowerShell is among the parts";
+  const Texts pieces = {"a",  "1",  ".", ":", "-", "=", " ", "'", "’", "\"", "“",    "\\", "$HOME",
+                        "`n", "\n", "@", "#", ";", ",", "(", "&", "é", "😀",  "\x1b", "{b}"};
+  Mistakes mistakes;
+  const Catalogue catalogue =
+      load_catalogue({{"facts", "[a]\nabout = ''\nfacts.b = ['text', '']"}}, mistakes);
+  const Vocabulary vocabulary{&catalogue, {}};
+  std::mt19937 random(2026);
+  std::string commands;
+  std::string expected;
+  Facts facts;
+  const auto filled = [&](const char* text) {
+    return Phrase(text, vocabulary).fill_command({&facts, {}, nullptr, Shell::PowerShell}).value() +
+           "\n";
+  };
+  facts.set("a.b", script("my tools/show", "printf '[%s]' \"$V\" \"$W\" \"$X\" \"$@\""));
+  const std::string show = std::string(trim(filled("{a.b}")));
+  for (int round = 0; round < 150; ++round) {
+    std::string value;
+    for (auto length = 1 + random() % 5; length > 0; --length)
+      value += pieces[random() % pieces.size()];
+    facts.set("a.b", value);
+    commands += environment_commands({{"V", value}}, Shell::PowerShell).front() + "\n" +
+                environment_commands({{"W", value}}, Shell::PowerShellPipe).front() + "\n" +
+                filled("$env:X = {a.b}") + show + filled(" {a.b} -DX={a.b} 'import {a.b}'");
+    for (const std::string start : {"", "", "", "", "-DX=", "import "})
+      expected += "[" + start + value + "]";
+  }
+  environment["LANG"] = "C.UTF-8";
+  const ProcessResult result = powershell(commands);
+  EXPECT_EQ(result.errors, "");
+  EXPECT_EQ(replace_all(result.output, "]", "]\n"), replace_all(expected, "]", "]\n"));
+}
+
+TEST(Paths, OfWindowsAreKnownByTheirStart) {
+  EXPECT_EQ(path_in("C:\\CUDA\\", "bin/nvcc.exe"), "C:\\CUDA\\bin\\nvcc.exe");
+  EXPECT_EQ(path_in("C:\\CUDA", "D:/x"), "D:/x");
+  EXPECT_EQ(parent_of("C:\\CUDA"), "C:\\");
+  EXPECT_EQ(parent_of("C:\\"), "C:\\");
+  EXPECT_EQ(name_of("\\\\server\\share\\a.dll"), "a.dll");
+  EXPECT_EQ(normalized("C:/a/../b\\.\\c\\"), "C:\\b\\c");
+  EXPECT_EQ(normalized("\\\\server\\share\\"), "\\\\server\\share");
+  EXPECT_EQ(name_of("/tmp/a\\b"), "a\\b");
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ class WindowsFiles : public Wine {
  protected:
   // With the real headers of CUDA 12.6, which are the same on both systems.
   std::string install_toolkit() {
-    const std::string root = home("CUDA\\v12.6");
+    std::string root = home("CUDA\\v12.6");
     install_tool(root + "\\bin\\nvcc.exe", "stdout",
                  "Cuda compilation tools, release 12.6, V12.6.85\r\n");
     copy(built("tests/cudart64_12.dll"), root + "\\bin\\cudart64_12.dll");
@@ -22,7 +22,7 @@ class WindowsFiles : public Wine {
   // The stand-in program, with the GPU code of a real one in the section that MSVC's linker gives
   // it.
   std::string program_with_code(const std::string& like) {
-    const std::string file = home("my app.exe");
+    std::string file = home("my app.exe");
     put(file, "");
     environment.insert_or_assign("TARGET", on_disk(file));
     EXPECT_TRUE(shell("objcopy -O binary -j .nv_fatbin " + shell_quote(part("programs/" + like)) +
@@ -87,6 +87,18 @@ TEST_F(WindowsFiles, InspectReadsAProgramAndPredictsItsFate) {
   EXPECT_EQ(on_linux.code, 0);
   EXPECT_THAT(on_linux.output,
               ::testing::AllOf(HasSubstr("executable for Windows"), HasSubstr("sm_80")));
+}
+
+TEST_F(WindowsFiles, InspectReadsObjectsLibrariesAndWheelsAndRefusesACutProgram) {
+  environment["PROGRAM"] = on_disk(program_with_code("13.0-default-static"));
+  ASSERT_TRUE(shell("x86_64-w64-mingw32-objcopy -I binary -O pe-x86-64 --rename-section "
+                    ".data=.nv_fatbin code a.obj && "
+                    "ar rc a.lib a.obj && cp \"$PROGRAM\" a.pyd && python3 -m zipfile -c a.whl "
+                    "a.pyd && head -c 3000 a.pyd >cut.exe")
+                  .succeeded());
+  for (const char* file : {"a.obj", "a.lib", "a.whl"})
+    EXPECT_THAT(doctor({"inspect", file}).output, HasSubstr("compute_75 (ISA 9.0)")) << file;
+  EXPECT_THAT(doctor({"inspect", "cut.exe"}).errors, HasSubstr("cut off"));
 }
 
 TEST_F(WindowsFiles, RunShowsTheDllsThatLoadedOrAreMissing) {

@@ -37,8 +37,8 @@ struct DeviceEntry {
   }
 };
 
-Device describe(DeviceEntry& entry) {
-  Device device;
+PnpDevice describe(DeviceEntry& entry) {
+  PnpDevice device;
   std::array<wchar_t, MAX_DEVICE_ID_LEN + 1> instance{};
   ::SetupDiGetDeviceInstanceIdW(entry.set, &entry.data, instance.data(), MAX_DEVICE_ID_LEN,
                                 nullptr);
@@ -62,12 +62,12 @@ Device describe(DeviceEntry& entry) {
 
 }  // namespace
 
-std::optional<std::vector<Device>> present_devices() {
+std::optional<std::vector<PnpDevice>> present_devices() {
   DeviceEntry entry{
       ::SetupDiGetClassDevsW(nullptr, nullptr, nullptr, DIGCF_ALLCLASSES | DIGCF_PRESENT)};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the macro is Windows' own.
   if (entry.set == INVALID_HANDLE_VALUE) return std::nullopt;
-  std::vector<Device> devices;
+  std::vector<PnpDevice> devices;
   for (DWORD index = 0; ::SetupDiEnumDeviceInfo(entry.set, index, &entry.data) != 0; ++index)
     devices.push_back(describe(entry));
   ::SetupDiDestroyDeviceInfoList(entry.set);

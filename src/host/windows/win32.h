@@ -48,6 +48,6 @@ Texts environment_entries();
 
 // A number is given in decimal. The key starts with HKLM or HKCU.
 std::optional<std::string> registry_value(const std::string& key, const std::string& name);
-std::optional<std::vector<Device>> present_devices();
+std::optional<std::vector<PnpDevice>> present_devices();
 
 }  // namespace cudoctor::win32

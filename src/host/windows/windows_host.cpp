@@ -154,7 +154,7 @@ class WindowsHost final : public Host {
     return win32::registry_value(key, name);
   }
 
-  [[nodiscard]] std::optional<std::vector<Device>> devices() const override {
+  [[nodiscard]] std::optional<std::vector<PnpDevice>> devices() const override {
     return win32::present_devices();
   }
 
