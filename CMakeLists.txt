@@ -21,6 +21,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<CXX_COMPILER_ID:GNU>
 # The linker then leaves out what nothing calls.
 add_compile_options($<$<NOT:$<BOOL:${WIN32}>>:-ffunction-sections$<SEMICOLON>-fdata-sections>)
 add_link_options(LINKER:--gc-sections)
+# The doctor has to start even when LD_LIBRARY_PATH holds an old libstdc++.
+add_link_options(-static-libstdc++ -static-libgcc)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 # Linked in, like libstdc++ below, so that no stray copy can keep the doctor from starting.
@@ -74,8 +76,9 @@ add_layer(snapshot STATIC src/snapshot base facts match engine)
 add_layer(triage STATIC src/triage base facts host parse derive match engine snapshot)
 add_layer(fleet STATIC src/fleet base facts host derive engine snapshot triage)
 add_layer(book STATIC src/book base host derive engine)
+add_layer(packed STATIC src/packed book)
 add_layer(render STATIC src/render base facts derive engine fleet)
-add_layer(cli STATIC src/cli base host probe checks derive engine snapshot triage fleet book render)
+add_layer(cli STATIC src/cli base host probe checks derive engine snapshot triage fleet book packed render)
 
 target_link_libraries(base PRIVATE Threads::Threads)
 target_include_directories(base SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE}")
@@ -86,7 +89,7 @@ target_link_libraries(match PRIVATE Boost::headers)
 target_link_libraries(triage PRIVATE Boost::headers)
 target_link_libraries(snapshot PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 # These see every byte of a log, or every fact of thousands of machines.
-foreach(layer facts derive match engine snapshot triage)
+foreach(layer facts derive match engine snapshot triage book)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
 target_link_libraries(probe PRIVATE ${CMAKE_DL_LIBS} Threads::Threads Eigen3::Eigen)
@@ -110,11 +113,20 @@ add_custom_command(
   DEPENDS ${rule_files} scripts/embed.cmake
   VERBATIM)
 target_sources(book PRIVATE embedded.cpp)
+target_link_libraries(book PRIVATE Boost::headers)
+
+set(CUDOCTOR_PACK_RULES pack_rules CACHE STRING "For a cross build: pack_rules of a native one")
+add_executable(pack_rules EXCLUDE_FROM_ALL src/book/main.cpp)
+target_link_libraries(pack_rules PRIVATE book)
+add_custom_command(OUTPUT packed.cpp COMMAND ${CUDOCTOR_PACK_RULES} packed.cpp
+                   DEPENDS ${CUDOCTOR_PACK_RULES} VERBATIM)
+target_sources(packed PRIVATE "${PROJECT_BINARY_DIR}/packed.cpp")
+# Apart, a change of a rule compiles nothing else.
+set_source_files_properties("${PROJECT_BINARY_DIR}/embedded.cpp" "${PROJECT_BINARY_DIR}/packed.cpp"
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(cudoctor src/cli/main.cpp)
 target_link_libraries(cudoctor PRIVATE cli checks)
-# The doctor has to start even when LD_LIBRARY_PATH holds an old libstdc++.
-target_link_options(cudoctor PRIVATE -static-libstdc++ -static-libgcc)
 
 add_subdirectory(packaging)
 

@@ -14,6 +14,28 @@ std::optional<std::string> variable_for(const Host& host, const std::string& nam
   return name == "HOME" ? std::optional<std::string>("/root") : std::nullopt;
 }
 
+Texts caches_below(const Host& host, const std::string& folder) {
+  Texts caches;
+  for (const std::string pattern : {"build*", "build/*", "cmake-build-*", "out/build/*"}) {
+    for (std::string& cache : glob(host, pattern + "/CMakeCache.txt", folder))
+      caches.push_back(std::move(cache));
+  }
+  return caches;
+}
+
+// What was given with -T to CMake's Visual Studio generator, whose cache names no compiler.
+std::optional<std::string> generator_toolset(const Host& host, const std::string& folder) {
+  if (host.conventions().system != System::Windows) return std::nullopt;
+  Texts caches = caches_below(host, folder);
+  caches.push_back(path_in(folder, "CMakeCache.txt"));
+  for (const std::string& cache : caches) {
+    auto toolset =
+        rest_of_line(read_text(host, cache).value_or(""), "CMAKE_GENERATOR_TOOLSET:INTERNAL=");
+    if (!is_one_of(toolset.value_or(""), {"", "host=x64"})) return toolset;
+  }
+  return std::nullopt;
+}
+
 std::optional<Project> from_cmake_lists(const Host& host, const std::string& folder);
 
 std::optional<Project> from_cache(const Host& host, const std::string& file) {
@@ -46,7 +68,9 @@ std::optional<Project> from_cmake_lists(const Host& host, const std::string& fol
   const std::string fallback =
       path_in(host.variable("CUDA_PATH").value_or("/usr/local/cuda"), "bin/nvcc");
   build.from_environment = !hints.sets_compiler;
-  if (hints.compiler && program_name(host, *hints.compiler) == "nvcc") {
+  if (const auto toolset = generator_toolset(host, folder)) {
+    build.doubt = "its build was configured with -T " + *toolset;
+  } else if (hints.compiler && program_name(host, *hints.compiler) == "nvcc") {
     build.nvcc = hints.compiler;
     build.place = "CMakeLists.txt:" + std::to_string(hints.compiler_line);
     build.statement = "set(CMAKE_CUDA_COMPILER " + *hints.compiler + ")";
@@ -86,18 +110,16 @@ std::optional<Project> from_makefile(const Host& host, const std::string& folder
 // Of several, one whose compiler is gone is the least likely to be in use.
 std::optional<Project> from_build_folders(const Host& host, const std::string& folder) {
   std::optional<Project> stale;
-  for (const std::string pattern : {"build*", "build/*", "cmake-build-*", "out/build/*"}) {
-    for (const std::string& cache : glob(host, pattern + "/CMakeCache.txt", folder)) {
-      auto project = from_cache(host, cache);
-      // A build folder that merely lies here may belong to another project.
-      const bool belongs =
-          project &&
-          (exists(host, path_in(folder, "CMakeLists.txt")) || project->source_folder.empty() ||
-           resolved(host, project->source_folder) == resolved(host, folder));
-      if (belongs && find_program(host, project->build.nvcc.value_or(""), std::nullopt))
-        return project;
-      if (belongs && !stale) stale = project;
-    }
+  for (const std::string& cache : caches_below(host, folder)) {
+    auto project = from_cache(host, cache);
+    // A build folder that merely lies here may belong to another project.
+    const bool belongs =
+        project &&
+        (exists(host, path_in(folder, "CMakeLists.txt")) || project->source_folder.empty() ||
+         resolved(host, project->source_folder) == resolved(host, folder));
+    if (belongs && find_program(host, project->build.nvcc.value_or(""), std::nullopt))
+      return project;
+    if (belongs && !stale) stale = project;
   }
   return stale;
 }

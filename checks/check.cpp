@@ -48,7 +48,7 @@ Registration::Registration(const char* name, CheckFunction function, std::option
 ProcessResult Context::run(Texts arguments, EnvironmentChanges environment) const {
   environment["LC_ALL"] = "C";
   const std::string subject = name_of(arguments.front());
-  return host.run({std::move(arguments), std::move(environment), options.timeout, subject});
+  return run_command({std::move(arguments), std::move(environment), options.timeout, subject});
 }
 
 Command Context::probe(Texts arguments, std::string subject) const {
@@ -85,6 +85,9 @@ Facts observe(const Host& host, const CheckOptions& options, const Texts& only) 
   for (const auto& [name, result] : results) {
     if (is_wanted(name)) facts.merge(result.get());
   }
+  List& blocked = facts.lists["blocked"] = {{}, true, "file system"};
+  for (const std::string& path : host.blocked_paths())
+    blocked.items.emplace_back().set("path", path, blocked.source);
   return facts;
 }
 
@@ -96,6 +99,7 @@ std::string describe_end(const ProcessResult& result, const CheckOptions& option
     case ProcessResult::End::Signalled:
       return describe_crash(static_cast<std::uint32_t>(result.code));
     case ProcessResult::End::TimedOut:
+      if (result.hurried) return "no answer in the time that another hang had left";
       return "no answer within " + (milliseconds % 1000 == 0
                                         ? std::to_string(milliseconds / 1000) + " s"
                                         : std::to_string(milliseconds) + " ms");

@@ -2,9 +2,11 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "checks/patience.h"
 #include "src/base/path.h"
 #include "src/facts/facts.h"
 #include "src/host/files.h"
@@ -19,6 +21,8 @@ struct CheckOptions {
   bool kernel = true;
   bool busy_gpus = false;  // run the kernel on occupied GPUs too
   bool deep = false;
+  // A first import reads gigabytes, often from a network disk.
+  std::chrono::milliseconds import_timeout = std::chrono::minutes(2);
   std::optional<std::string> binary{};
   bool bench = false;
   bool bench_cpu = false;
@@ -32,7 +36,11 @@ struct Context {
   CheckOptions options;
   // Waits for another check. Checks must not wait for each other in a circle.
   std::function<const Facts&(const std::string& check)> facts_of;
+  std::shared_ptr<Patience> patience = std::make_shared<Patience>(options.timeout);
 
+  [[nodiscard]] ProcessResult run_command(Command command) const {
+    return patience->run(host, std::move(command));
+  }
   [[nodiscard]] ProcessResult run(Texts arguments, EnvironmentChanges environment = {}) const;
   // `cudoctor probe …`
   [[nodiscard]] Command probe(Texts arguments, std::string subject) const;

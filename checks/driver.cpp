@@ -60,12 +60,13 @@ ProcessResult run_child(const Context& context, const EnvironmentChanges& change
     const ProbeOutput output(so_far);
     Texts chosen;
     for (std::int64_t index = 0; index < output.count("count"); ++index) {
-      if (only_gpu.value_or(index) == index && !reason_to_skip(context, output.gpu(index)))
+      if (only_gpu.value_or(index) == index && !output.gpu(index).is_being_described() &&
+          !reason_to_skip(context, output.gpu(index)))
         chosen.push_back(std::to_string(index));
     }
     return join(chosen, " ");
   };
-  return context.host.run(command);
+  return context.run_command(command);
 }
 
 Record describe_gpu(const Context& context, const ProbeOutput& gpu, std::int64_t index) {
@@ -117,7 +118,12 @@ void record_kernel(const Context& context, const ProcessResult& result, std::int
   for (const char* key : {"microseconds", "sms_reached", "blocks", "wrong_blocks"})
     record.set_or_absent(key, gpu.number(key), "kernel");
   record.set_absent("skipped_because");
-  if (!stage) {
+  if (!stage && gpu.is_being_described() && result.end == ProcessResult::End::TimedOut) {
+    set_fault(context, result, "query", gpu.text("call").value_or(""), facts);
+    record.put("kernel", facts.get("driver.fault"));
+    record.put("kernel_stage", facts.get("driver.fault_stage"));
+    record.put("kernel_call", facts.get("driver.fault_call"));
+  } else if (!stage) {
     record.set("kernel", std::string("skipped"));
     record.set("skipped_because", reason_to_skip(context, gpu).value_or("the probe ended early"));
   } else if (is_unfinished(gpu)) {
@@ -181,9 +187,10 @@ Facts run_driver_probe(const Context& context, const EnvironmentChanges& changes
   List gpus{{}, output.finished() || output.number("count"), kFromDriver};
   for (std::int64_t index = 0; index < count; ++index) {
     Record& record = gpus.items.emplace_back(describe_gpu(context, output.gpu(index), index));
-    const bool never_started = !output.finished() && unfinished > 0 &&
-                               !output.gpu(index).text("stage") &&
-                               !reason_to_skip(context, output.gpu(index));
+    // It was described too late to be chosen, or another GPU's crash came first.
+    const bool never_started =
+        (output.finished() || (unfinished > 0 && result.end != ProcessResult::End::TimedOut)) &&
+        !output.gpu(index).text("stage") && !reason_to_skip(context, output.gpu(index));
     const bool retry = never_started || (culprit_unclear && is_unfinished(output.gpu(index)));
     record_kernel(context, retry ? run_child(context, changes, library, index) : result, index,
                   record, facts);

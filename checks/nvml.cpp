@@ -105,7 +105,7 @@ Record describe_managed_gpu(const ProbeOutput& gpu, std::int64_t index) {
 
 Facts check_nvml(const Context& context) {
   const ProcessResult result =
-      context.host.run(context.probe({"nvml"}, "the NVIDIA management library"));
+      context.run_command(context.probe({"nvml"}, "the NVIDIA management library"));
   const ProbeOutput output(result.output);
   Facts facts;
   if (result.end == ProcessResult::End::NotStarted) return facts;

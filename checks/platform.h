@@ -28,6 +28,8 @@ struct Platform {
   // Where each library that a file needs would load from; nothing if that cannot be told.
   std::optional<std::vector<LoadedLibrary>> (*find_needed)(const Context&, const std::string& file,
                                                            const binary::Contents&);
+  // As the user's shell would.
+  std::optional<std::string> (*find_command)(const Host&, const std::string& name);
   TracedRun (*run_traced)(const Host&, Command, bool output_to_errors);
   Texts (*cublas_libraries)(const Context&);
 

@@ -66,9 +66,6 @@ except Exception as error:
 os._exit(0)
 )";
 
-// A first import reads gigabytes, often from a network disk.
-constexpr int kPatience = 6;
-
 const Record* free_gpu(const Context& context) {
   for (const Record& gpu : context.facts_of("driver").list("gpus").items) {
     if (can_take_more_work(gpu) && !gpu.is_true("occupied")) return &gpu;
@@ -84,16 +81,16 @@ ProcessResult attempt(const Context& context, const std::string& program, const 
                       {"CUPY_CACHE_IN_MEMORY", "1"},
                       {"PYTHONDONTWRITEBYTECODE", "1"}});
   if (gpu.text("uuid")) environment["CUDA_VISIBLE_DEVICES"] = gpu.text("uuid");
-  return context.host.run({{program, "-c", kScript, framework.text("module").value_or("")},
-                           environment,
-                           context.options.timeout * kPatience,
-                           framework.text("name").value_or("")});
+  return context.run_command({{program, "-c", kScript, framework.text("module").value_or("")},
+                              environment,
+                              context.options.import_timeout,
+                              framework.text("name").value_or("")});
 }
 
 bool passed(const ProcessResult& result) { return contains(result.output, "\ncudoctor passed"); }
 
 void record_failure(Record& framework, const ProcessResult& result, CheckOptions options) {
-  options.timeout *= kPatience;
+  options.timeout = options.import_timeout;
   const auto error = rest_of_line(result.output, "\ncudoctor error ");
   std::string outcome = "failed";
   if (result.end == ProcessResult::End::TimedOut) outcome = "hang";
@@ -117,6 +114,7 @@ void try_frameworks(const Context& context, const std::string& program, Facts& f
     if (gpu == nullptr || framework.text("build") != "CUDA") continue;
     framework.set_if_known("trial_gpu", gpu->number("index"));
     const ProcessResult result = attempt(context, program, framework, *gpu, {});
+    if (result.hurried) continue;
     if (passed(result)) {
       framework.set("trial", std::string("passed"), "--deep");
       continue;

@@ -75,8 +75,7 @@ void describe_gpu_use(const ProbeOutput& watch, const TracedRun& seen, Facts& fa
 
 ObservedRun observe_run(const Host& host, const CheckOptions& options, const Texts& command,
                         bool output_to_errors) {
-  const auto program =
-      find_program(host, command.front(), host.variable("PATH").value_or("/usr/bin:/bin"));
+  const auto program = platform_of(host).find_command(host, command.front());
   if (!program)
     throw UserError("cannot run " + printable(command.front()) +
                     (exists(host, command.front()) ? ": it is not an executable on PATH"
@@ -94,6 +93,8 @@ ObservedRun observe_run(const Host& host, const CheckOptions& options, const Tex
   // The program runs while the watcher waits for its answer.
   std::optional<TracedRun> observation;
   Command watcher = context.probe({"watch"}, "");
+  // The program should not wait long for a library that only watches it.
+  watcher.timeout /= 4;
   watcher.prompt = probe::kPrompt;
   watcher.reply = [&](const std::string&) {
     observation = platform_of(host).run_traced(host, launch, output_to_errors);

@@ -7,9 +7,9 @@ namespace {
 
 ProbeOutput ask_runtime(const Context& context, const std::string& library, bool count_devices) {
   return ProbeOutput(
-      context.host
-          .run(context.probe({count_devices ? "runtime-devices" : "runtime", library},
-                             "the CUDA runtime"))
+      context
+          .run_command(context.probe({count_devices ? "runtime-devices" : "runtime", library},
+                                     "the CUDA runtime"))
           .output);
 }
 

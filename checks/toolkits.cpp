@@ -79,10 +79,11 @@ class Search {
     toolkit.set_if_known("version", version, "nvcc --version");
     if (toolkit.get("version").absent())
       toolkit.set_unknown("version", "nvcc --version tells none");
-    toolkit.set_or_absent(
-        "nvcc_failure",
-        answer.succeeded() ? std::nullopt : std::optional(describe_end(answer, context_.options)),
-        "nvcc --version");
+    toolkit.set_or_absent("nvcc_failure",
+                          answer.succeeded() || answer.hurried
+                              ? std::nullopt
+                              : std::optional(describe_end(answer, context_.options)),
+                          "nvcc --version");
     return index;
   }
 
@@ -150,6 +151,9 @@ class Search {
     const std::string value = host_.variable(name).value_or("");
     if (value.empty()) return;
     Index index = add(value, name);
+    // conda's packages for Windows name the environment, though its toolkit lies one folder down.
+    if (!index && exists(host_, path_in(value, "conda-meta")))
+      index = add(path_in(value, "Library"), name);
     if (const auto nvcc = index ? toolkits_.items[*index].text("nvcc") : std::nullopt)
       index = add_program(*nvcc, name);
     Record& selector = add_selector(name, value, index);

@@ -34,8 +34,15 @@ configure_target() {
       ;;
     *) echo "Unknown target $target; expected linux-x86_64, linux-aarch64 or windows-x86_64." >&2 && return 2 ;;
   esac
+  [[ $target == linux-x86_64 ]] || options+=("-DCUDOCTOR_PACK_RULES=$root/build-dist/linux-x86_64/pack_rules")
   [[ $target == windows-* ]] || options+=("-DCMAKE_CXX_COMPILER=$cross/bin/$processor-conda-linux-gnu-g++"
     "-DCPACK_DEBIAN_PACKAGE_DEPENDS=libc6 (>= 2.17)")
   cmake -S "$root" -B "$root/build-dist/$target" -G Ninja "-DCMAKE_SYSTEM_PROCESSOR=$processor" \
     "-DCMAKE_PREFIX_PATH=$libraries" -DCMAKE_SKIP_RPATH=ON "-DCUDOCTOR_WERROR=${CUDOCTOR_WERROR:-OFF}" "${options[@]}" "$@" >/dev/null
+}
+
+# Builds CMake targets in build-dist/TARGET, and shows only what the compiler has to say.
+compile() {
+  cmake --build "$root/build-dist/$1" --parallel "$(nproc)" --target "${@:2}" |
+    { grep -v '^\[[0-9]*/[0-9]*\]\|^ninja: no work' || true; } >&2
 }

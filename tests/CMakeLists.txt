@@ -2,9 +2,6 @@ include(GoogleTest)
 # Tests are compiled more often than they are run.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 
-# Each test program is one file that can be carried to another machine.
-add_link_options(-static-libstdc++ -static-libgcc)
-
 add_subdirectory(fake)
 set(GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, for a build that cannot use the system's")
 if(GOOGLETEST_SOURCE)

@@ -24,6 +24,10 @@ std::optional<std::vector<LoadedLibrary>> find_needed(const Context& context,
   return std::nullopt;
 }
 
+std::optional<std::string> find_command(const Host& host, const std::string& name) {
+  return find_program(host, name, host.variable("PATH").value_or("/usr/bin:/bin"));
+}
+
 // The loader writes what it does to one file for each process.
 TracedRun run_traced(const Host& host, Command command, bool output_to_errors) {
   TracedRun seen;

@@ -40,7 +40,7 @@ Texts find_studios(const Context& context) {
   return studios;
 }
 
-// The newest first.
+// Each Visual Studio's default before the others, and else the newest first.
 std::vector<Toolset> find_toolsets(const Context& context) {
   const Host& host = context.host;
   std::vector<Toolset> toolsets;
@@ -55,15 +55,9 @@ std::vector<Toolset> find_toolsets(const Context& context) {
     }
   }
   std::stable_sort(toolsets.begin(), toolsets.end(), [](const Toolset& one, const Toolset& other) {
-    return one.version > other.version;
+    return std::tie(one.is_default, one.version) > std::tie(other.is_default, other.version);
   });
   return toolsets;
-}
-
-template <typename Test>
-const Toolset* first_toolset(const std::vector<Toolset>& toolsets, Test test) {
-  const auto found = std::find_if(toolsets.begin(), toolsets.end(), test);
-  return found != toolsets.end() ? &*found : nullptr;
 }
 
 void observe_named_compiler(const Context& context, const std::string& program, bool may_run,
@@ -79,19 +73,39 @@ void observe_named_compiler(const Context& context, const std::string& program, 
             program);
 }
 
+// Such as v170 for the toolsets 14.3x and 14.4x.
+std::string customizations_of(const Toolset& toolset) {
+  const std::int64_t series = toolset.version.part(1) / 10;
+  if (series < 2) return path_in(toolset.studio, "Common7/IDE/VC/VCTargets/BuildCustomizations");
+  const std::int64_t number = series < 4 ? 140 + 10 * series : 130 + 10 * series;
+  return path_in(toolset.studio,
+                 "MSBuild/Microsoft/VC/v" + std::to_string(number) + "/BuildCustomizations");
+}
+
 // MSBuild, and so CMake's Visual Studio generator, knows a toolkit by its .props file.
-void observe_integration(const Host& host, const Record& toolkit, const std::string& studio,
-                         Facts& facts) {
-  Texts folders = glob(host, "MSBuild/Microsoft/VC/v1*/BuildCustomizations", studio);
-  if (folders.empty()) folders = glob(host, "Common7/IDE/VC/VCTargets/BuildCustomizations", studio);
+void observe_integration(const Host& host, const Record& toolkit,
+                         const std::vector<Toolset>& fitting, Facts& facts) {
   const auto version = toolkit.version("version");
-  if (folders.empty() || !version) return;
+  if (!version) return;
   const std::string file = "CUDA " + version->text() + ".props";
-  facts.set("msvc.customizations", folders.back());
-  facts.set("msvc.integrated", exists(host, path_in(folders.back(), file)), folders.back());
+  for (const Toolset& toolset : fitting) {
+    const std::string folder = customizations_of(toolset);
+    const bool integrated = exists(host, path_in(folder, file));
+    if (!integrated && (facts.text("msvc.customizations") || !exists(host, folder))) continue;
+    facts.set("msvc.customizations", folder);
+    facts.set("msvc.integrated", integrated, folder);
+  }
   const std::string source = path_in(toolkit.text("root").value_or(""),
                                      "extras/visual_studio_integration/MSBuildExtensions");
   if (exists(host, path_in(source, file))) facts.set("msvc.integration_source", source);
+}
+
+void observe_fitting(const Host& host, const Toolset& toolset, Facts& facts) {
+  const std::string shell =
+      path_in(toolset.studio, "Common7/Tools/Microsoft.VisualStudio.DevShell.dll");
+  facts.set("msvc.fitting_toolset", toolset.version.release());
+  facts.set("msvc.fitting_studio", toolset.studio);
+  if (exists(host, shell)) facts.set("msvc.dev_shell", shell);
 }
 
 // What the project or the environment chooses outright; else the cl.exe on PATH.
@@ -126,25 +140,13 @@ Facts check_msvc(const Context& context) {
     facts.set("msvc.highest_allowed", limits->highest, "host_config.h");
   }
   const std::vector<Toolset> toolsets = find_toolsets(context);
-  const auto fits = [&](const Toolset& toolset) {
-    return !limits ||
-           (toolset.compiler() >= limits->lowest && toolset.compiler() <= limits->highest);
-  };
-  const Toolset* fitting =
-      first_toolset(toolsets, [&](auto& set) { return set.is_default && fits(set); });
-  const Toolset* usual = fitting != nullptr
-                             ? fitting
-                             : first_toolset(toolsets, [](auto& set) { return set.is_default; });
-  if (fitting == nullptr) fitting = first_toolset(toolsets, fits);
+  std::vector<Toolset> fitting = toolsets;
+  std::erase_if(fitting, [&](const Toolset& toolset) {
+    return limits && (toolset.compiler() < limits->lowest || toolset.compiler() > limits->highest);
+  });
   facts.set_absent("msvc.fitting_toolset");
-  if (fitting != nullptr) {
-    const std::string shell =
-        path_in(fitting->studio, "Common7/Tools/Microsoft.VisualStudio.DevShell.dll");
-    facts.set("msvc.fitting_toolset", fitting->version.release());
-    facts.set("msvc.fitting_studio", fitting->studio);
-    if (exists(host, shell)) facts.set("msvc.dev_shell", shell);
-    observe_integration(host, toolkit, fitting->studio, facts);
-  }
+  if (!fitting.empty()) observe_fitting(host, fitting.front(), facts);
+  observe_integration(host, toolkit, fitting, facts);
   // Flags that were not read may name any compiler.
   if (requested_host_compiler(flags)) return facts;
 
@@ -156,9 +158,12 @@ Facts check_msvc(const Context& context) {
   for (const char* name : {"host_compiler.program", "msvc.for_32_bits"}) facts.set_absent(name);
   if (named) {
     observe_named_compiler(context, *named, may_run, facts);
-  } else if (usual != nullptr) {
-    facts.set("host_compiler.program", usual->program, "Visual Studio");
-    facts.set("host_compiler.version", usual->compiler(), usual->studio);
+  } else if (!toolsets.empty()) {
+    // Of several Visual Studios, the user may well mean the one that fits.
+    const Toolset& usual =
+        !fitting.empty() && fitting.front().is_default ? fitting.front() : toolsets.front();
+    facts.set("host_compiler.program", usual.program, "Visual Studio");
+    facts.set("host_compiler.version", usual.compiler(), usual.studio);
   }
   return facts;
 }

@@ -12,6 +12,7 @@ std::optional<std::string> find_runtime(const Host& host, const std::string& roo
 std::optional<std::vector<LoadedLibrary>> find_needed(const Context& context,
                                                       const std::string& file,
                                                       const binary::Contents& contents);
+std::optional<std::string> find_command(const Host& host, const std::string& name);
 TracedRun run_traced(const Host& host, Command command, bool output_to_errors);
 Texts cublas_libraries(const Context& context);
 

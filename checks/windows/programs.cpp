@@ -19,6 +19,15 @@ std::optional<std::vector<LoadedLibrary>> find_needed(const Context& context,
   return libraries;
 }
 
+std::optional<std::string> find_command(const Host& host, const std::string& name) {
+  const std::string folders =
+      host.variable("PATH").value_or("") + ";" + host.system().working_folder;
+  for (const char* ending : {"", ".bat", ".cmd"}) {
+    if (auto program = find_program(host, name + ending, folders)) return program;
+  }
+  return std::nullopt;
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): Linux changes its copy.
 TracedRun run_traced(const Host& host, Command command, bool output_to_errors) {
   TracedRun seen{host.run_attached(command, output_to_errors), std::nullopt};

@@ -53,7 +53,11 @@ void add_installation_sites(const Host& host, PythonEnvironment& python, const s
 }  // namespace
 
 std::optional<std::string> default_python(const Host& host) {
-  if (auto program = find_program(host, "python", host.variable("PATH"))) return program;
+  auto first = find_program(host, "python", host.variable("PATH"));
+  // Every Windows has this alias, which only opens the Store unless pip lies beside it.
+  const bool is_stub = first && contains(lowercase(*first), "\\windowsapps\\") &&
+                       !program_in(host, parent_of(*first), "pip");
+  if (first && !is_stub) return first;
   for (const auto& [variable, place] :
        {std::pair("VIRTUAL_ENV", "Scripts/python"), std::pair("CONDA_PREFIX", "python")}) {
     const auto prefix = host.variable(variable);

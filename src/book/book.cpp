@@ -10,7 +10,8 @@ namespace {
 
 std::string site_folder(const Host& host) {
   const bool windows = host.conventions().system == System::Windows;
-  return path_in(windows ? host.variable("ProgramData").value_or("C:/ProgramData") : "/etc",
+  // Not ProgramData, where any user may make a folder.
+  return path_in(windows ? host.variable("ProgramFiles").value_or("C:/Program Files") : "/etc",
                  "cudoctor/rules.d");
 }
 
@@ -49,9 +50,9 @@ void add_path(const Host& host, const std::string& path, std::vector<SourceFile>
 
 }  // namespace
 
-Tables built_in_tables() { return load_tables(embedded_in("rules/data")); }
+Tables tables_from_source() { return load_tables(embedded_in("rules/data")); }
 
-Rulebook built_in_rulebook(const std::vector<SourceFile>& site_files) {
+Rulebook rulebook_from_source(const std::vector<SourceFile>& site_files) {
   std::vector<SourceFile> files;
   for (const char* folder : {"rules", "rules/windows", "rules/signatures", "rules/reports"}) {
     for (SourceFile& file : embedded_in(folder)) files.push_back(std::move(file));

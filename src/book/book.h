@@ -7,8 +7,8 @@
 // Where the rulebook and the tables come from.
 namespace cudoctor {
 
-Tables built_in_tables();
-Rulebook built_in_rulebook(const std::vector<SourceFile>& site_files = {});
+Tables tables_from_source();
+Rulebook rulebook_from_source(const std::vector<SourceFile>& site_files = {});
 
 // The site folder, then CUDOCTOR_RULES, then `paths`: each a file, or a folder of *.toml files.
 // Throws UserError if one that was named cannot be read.

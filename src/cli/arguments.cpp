@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "src/base/error.h"
-#include "src/book/book.h"
 #include "src/cli/completion.h"
+#include "src/packed/packed.h"
 
 namespace cudoctor {
 namespace {
@@ -60,7 +60,7 @@ void add_common_options(CLI::App& app, Arguments& arguments, Action action) {
            constexpr double kLongest = 86400;
            if (!(seconds > 0 && seconds <= kLongest))
              throw UserError("--timeout: expected more than 0 and at most 86400 seconds");
-           arguments.checks.timeout =
+           arguments.checks.timeout = arguments.checks.import_timeout =
                std::chrono::milliseconds(std::llround(std::ceil(seconds * 1000)));
          },
          "How long each probe may take (default: 20)")
@@ -257,6 +257,12 @@ void settle_options(Arguments& arguments) {
 }
 
 }  // namespace
+
+bool looks_at_this_machine(Action action) {
+  return has(std::array{Action::Check, Action::Run, Action::Inspect, Action::Snapshot,
+                        Action::Baseline, Action::Bench, Action::Fix, Action::Devices},
+             action);
+}
 
 Arguments parse_arguments(const Texts& all) {
   Arguments arguments;

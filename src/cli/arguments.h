@@ -45,6 +45,7 @@ struct Arguments {
   bool with_facts = false;
 };
 
+bool looks_at_this_machine(Arguments::Action action);
 // Throws UserError.
 Arguments parse_arguments(const Texts& all);
 

@@ -1,14 +1,15 @@
 #include "src/cli/commands.h"
 
+#include <array>
 #include <future>
 
 #include "checks/run.h"
 #include "src/base/error.h"
-#include "src/book/book.h"
 #include "src/cli/judging.h"
 #include "src/cli/lab.h"
 #include "src/cli/triage.h"
 #include "src/derive/derive.h"
+#include "src/packed/packed.h"
 #include "src/render/devices.h"
 #include "src/render/explain.h"
 #include "src/render/inspection.h"
@@ -35,6 +36,13 @@ void check_ids(const Arguments& arguments, const Rulebook& book) {
 }
 
 void check_paths(const Arguments& arguments, const Host& host) {
+  for (const auto& path :
+       {arguments.checks.python, arguments.checks.project, arguments.checks.binary}) {
+    if (path && !exists(host, *path) &&
+        std::ranges::any_of(host.blocked_paths(),
+                            [&](const auto& dead) { return is_inside(*path, dead); }))
+      throw UserError(printable(*path) + " does not answer; its mount may be dead");
+  }
   const auto& python = arguments.checks.python;
   if (python && !find_program(host, *python, host.variable("PATH")))
     throw UserError("--python: \"" + printable(*python) + "\" is not a program");
@@ -102,7 +110,13 @@ Result inspect(const Arguments& arguments, const Host& host) {
 }
 
 Result diagnose(const Arguments& arguments, const Host& host,
-                const std::shared_future<Rulebook>& book, const Style& style) {
+                const std::function<const Rulebook&()>& load_book, const Style& style) {
+  // These load while the checks run.
+  const std::shared_future<const Rulebook&> book =
+      std::async(std::launch::async | std::launch::deferred, [&]() -> const Rulebook& {
+        built_in_tables();
+        return load_book();
+      });
   ObservedRun run;
   if (arguments.action == Action::Run) {
     run = observe_run(host, arguments.checks, arguments.command,
@@ -125,7 +139,7 @@ Result diagnose(const Arguments& arguments, const Host& host,
 Result show_devices(const Arguments& arguments, const Host& host) {
   CheckOptions options = arguments.checks;
   options.kernel = false;
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   const Facts facts = derive(observe(host, options, {"driver", "runtime", "system"}), tables);
   if (arguments.format == "devicequery")
     return {render_device_query(facts, tables), device_query_error(facts) ? kErrorFound : kNoError};
@@ -165,17 +179,20 @@ Result test_rules(const Arguments& arguments, const Rulebook& book) {
 Result run_command(const Arguments& arguments, const Host& host, const Style& style) {
   if (arguments.action == Action::Print || arguments.action == Action::Completion)
     return {arguments.text};
-  if (arguments.action == Action::Devices && arguments.rules.empty())
-    return show_devices(arguments, host);
   const std::vector<SourceFile> site_rules = read_site_rules(host, arguments.rules);
-  const std::shared_future<Rulebook> loading = std::async(
-      std::launch::async | std::launch::deferred, [&] { return built_in_rulebook(site_rules); });
   check_paths(arguments, host);
-  // With nothing of the user's in it, the rulebook cannot be at fault, and loads while the checks
-  // run.
-  if (arguments.action == Action::Check && site_rules.empty() && arguments.policy.ignore.empty())
-    return diagnose(arguments, host, loading, style);
-  const Rulebook& book = loading.get();
+  // With nothing of the user's in it, the rulebook cannot be at fault, and is not waited for.
+  if (site_rules.empty() && arguments.policy.ignore.empty()) {
+    if (arguments.action == Action::Devices) return show_devices(arguments, host);
+    if (arguments.action == Action::Check)
+      return diagnose(arguments, host, built_in_rulebook, style);
+  }
+  const bool needs_source =
+      !site_rules.empty() ||
+      has(std::array{Action::Explain, Action::ListRules, Action::TestRules}, arguments.action);
+  const std::optional<Rulebook> from_source =
+      needs_source ? std::optional(rulebook_from_source(site_rules)) : std::nullopt;
+  const Rulebook& book = from_source ? *from_source : built_in_rulebook();
   check_ids(arguments, book);
   const bool json = arguments.format == "json";
   const bool markdown = arguments.format == "markdown";
@@ -206,7 +223,8 @@ Result run_command(const Arguments& arguments, const Host& host, const Style& st
       return {markdown ? render_catalogue_markdown(book.catalogue)
                        : render_catalogue_text(book.catalogue)};
     default:
-      return diagnose(arguments, host, loading, style);
+      return diagnose(
+          arguments, host, [&]() -> const Rulebook& { return book; }, style);
   }
 }
 

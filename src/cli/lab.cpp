@@ -4,11 +4,11 @@
 #include <ctime>
 
 #include "src/base/error.h"
-#include "src/book/book.h"
 #include "src/cli/judging.h"
 #include "src/derive/derive.h"
 #include "src/fleet/gather.h"
 #include "src/fleet/node_names.h"
+#include "src/packed/packed.h"
 #include "src/render/difference.h"
 #include "src/render/fleet.h"
 #include "src/render/html.h"
@@ -79,7 +79,7 @@ Result take_snapshot(const Arguments& arguments, const Host& host, const Style& 
 Result compare_snapshots(const Arguments& arguments, const Host& host, const Rulebook& book,
                          const Style& style) {
   const Judge judge = judge_for(book, arguments.policy);
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   const fleet::Side left = read_side(arguments.paths.at(0), host, book, tables, judge);
   const fleet::Side right = read_side(arguments.paths.at(1), host, book, tables, judge);
   const fleet::Comparison comparison = fleet::compare(left, right, book);

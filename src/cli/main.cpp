@@ -1,5 +1,6 @@
 #include "src/base/error.h"
 #include "src/cli/commands.h"
+#include "src/host/guarded_host.h"
 #include "src/host/native.h"
 #include "src/probe/probes.h"
 
@@ -19,14 +20,18 @@ Style style_for(const Host& host, bool to_file) {
 int run(const Texts& words) {
   if (!words.empty() && words.front() == "probe")
     probe::run_probe(Texts(words.begin() + 1, words.end()));
+  prepare_process();
   Arguments arguments = parse_arguments(words);
   arguments.checks.progress = [](const std::string& step) { tell(step + " ..."); };
-  const auto host = make_native_host(
-      [](const std::string& subject) { tell("waiting for " + printable(subject) + " ..."); });
+  const auto timeout = arguments.checks.timeout;
+  std::shared_ptr<const Host> host = make_native_host(
+      [](const std::string& subject) { tell("waiting for " + printable(subject) + " ..."); },
+      timeout);
+  if (looks_at_this_machine(arguments.action)) host = guard_against_blocking(host, timeout / 2);
   const Result result =
       run_command(arguments, *host, style_for(*host, arguments.output.has_value()));
   if (!result.refused)
-    arguments.output ? write_file_atomically(*arguments.output, result.output)
+    arguments.output ? write_file_atomically(*arguments.output, result.output, timeout)
                      : write_standard_output(result.output);
   if (!result.remark.empty()) tell(result.remark);
   return result.status;
@@ -41,6 +46,8 @@ int main(int argc, char** argv) {
     return run(program_arguments(argc, argv));
   } catch (const UserError& error) {
     tell(error.what());
+  } catch (const std::bad_alloc&) {
+    write_standard_error("cudoctor: out of memory\n");
   } catch (const std::exception& error) {
     tell(std::string("internal error: ") + error.what());
   }

@@ -1,8 +1,8 @@
 #include "src/cli/triage.h"
 
 #include "src/base/error.h"
-#include "src/book/book.h"
 #include "src/cli/judging.h"
+#include "src/packed/packed.h"
 #include "src/render/html.h"
 #include "src/render/triage.h"
 #include "src/triage/folder.h"

@@ -46,6 +46,12 @@ void read_group(const Node& node, Catalogue& catalogue, Mistakes& mistakes) {
 
 std::string type_name(Type type) { return type_names().at(static_cast<std::size_t>(type)); }
 
+Value empty_value(Type type) {
+  static const std::vector<Value> values = {false, std::int64_t{0}, std::string(), Version(),
+                                            Texts()};
+  return values.at(static_cast<std::size_t>(type));
+}
+
 const FactEntry* Catalogue::find(std::string_view name) const {
   const auto found = entries.find(name);
   return found != entries.end() ? &found->second : nullptr;

@@ -13,6 +13,7 @@ namespace cudoctor {
 enum class Type { Boolean, Number, Text, Dotted, TextList, List };
 
 std::string type_name(Type type);
+Value empty_value(Type type);
 
 struct FactEntry {
   Type type = Type::Text;

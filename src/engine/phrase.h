@@ -25,6 +25,9 @@ class Phrase {
   [[nodiscard]] std::string source(const Scope& scope) const;
   [[nodiscard]] bool empty() const { return pieces_.empty(); }
 
+  // For ArchiveWriter and ArchiveReader.
+  static auto parts(auto& phrase) { return std::tie(phrase.pieces_); }
+
  private:
   struct Piece {
     std::string text;  // or the placeholder's filter

@@ -27,8 +27,7 @@ Setting read_setting(const Node& node, const std::string& name, const Catalogue&
     setting.sample = read_fact(node, name, catalogue, mistakes);
     return setting;
   }
-  const std::vector<Value> samples = {false, std::int64_t{0}, std::string(), Version(), Texts()};
-  setting.sample = {Fact::State::Known, samples.at(static_cast<std::size_t>(entry->type)), ""};
+  setting.sample = {Fact::State::Known, empty_value(entry->type), ""};
   setting.text = node.text;
   return setting;
 }
@@ -110,7 +109,7 @@ List find_messages(const std::vector<Signature>& signatures, std::string_view te
                [](const Signature& signature) {
                  return signature.kind == Signature::Kind::Message && !signature.name.empty();
                });
-  const Matcher matcher(std::move(messages));
+  const Matcher matcher(messages);
   Sightings sightings;
   matcher.scan({std::string(text), {}}, sightings);
   List found{{}, true, source};

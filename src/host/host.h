@@ -69,6 +69,9 @@ struct Command {
   // Sees all of the output so far, whenever there is more.
   std::function<void(const std::string&)> watch{};
 
+  // Asked now and then, with the time that the child has had: whether to give up before `timeout`.
+  std::function<bool(std::chrono::nanoseconds)> overdue{};
+
   static constexpr const char* kSelf = "cudoctor";
 };
 
@@ -82,6 +85,7 @@ struct ProcessResult {
   // Of an attached program on Windows: the ids of its processes, and every DLL that they loaded.
   Texts processes{};
   Texts loaded{};
+  bool hurried = false;  // it timed out by `overdue`
 
   [[nodiscard]] bool succeeded() const { return end == End::Exited && code == 0; }
 };
@@ -126,6 +130,9 @@ class Host {
   [[nodiscard]] virtual bool with_scratch_folder(
       const std::string& file_name, const std::string& content,
       const std::function<void(const std::string& folder)>& work) const = 0;
+
+  // Those that did not answer, and were given up.
+  [[nodiscard]] virtual Texts blocked_paths() const { return {}; }
 
   // Linux only. The device is not opened.
   [[nodiscard]] virtual DeviceAccess device_access(const std::string& /*path*/) const { return {}; }

@@ -31,6 +31,8 @@ std::optional<End> watch(Child& child, const Command& command, const SlowCommand
     const auto elapsed = Clock::now() - start;
     if (is_flooded(result)) return End::Flooded;
     if (elapsed > command.timeout) return End::TimedOut;
+    result.hurried = command.overdue && command.overdue(elapsed);
+    if (result.hurried) return End::TimedOut;
     if (elapsed > kSlowAfter && !reported_slow) {
       reported_slow = true;
       on_slow(command.subject);

@@ -136,14 +136,15 @@ std::optional<Texts> captures_of(const Signature& signature, const Passage& pass
 
 // A trie of the phrases without their blanks.
 struct Matcher::Index {
-  std::vector<Signature> signatures;
+  std::vector<Signature> own;
+  std::vector<const Signature*> signatures;
   std::vector<std::size_t> most_sightings;
   std::vector<Phrase> phrases;
   std::array<std::uint32_t, 256> first_steps{};
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> steps;
   // By node: a bit for each letter that may have a step, which spares most look-ups.
   std::vector<std::uint64_t> next_letters = {0};
-  std::vector<std::size_t> ending_at = {0};  // by node: a phrase, counted from 1
+  std::vector<std::uint32_t> ending_at = {0};  // by node: a phrase, counted from 1
 
   void add(std::size_t signature, std::string_view phrase) {
     std::uint32_t node = 0;
@@ -159,7 +160,7 @@ struct Matcher::Index {
       node = next;
     }
     phrases.push_back({signature, phrase, ending_at[node]});
-    ending_at[node] = phrases.size();
+    ending_at[node] = static_cast<std::uint32_t>(phrases.size());
   }
 
   static std::uint64_t bit_of(char letter) {
@@ -184,7 +185,7 @@ struct Matcher::Index {
   // Returns where the sighting ends, or 0.
   std::size_t confirm(const Passage& passage, const Phrase& phrase, Span span,
                       Sightings& sightings) const {
-    const Signature& signature = signatures[phrase.signature];
+    const Signature& signature = *signatures[phrase.signature];
     std::vector<std::size_t>& earlier = sightings.by_signature[phrase.signature];
     if ((signature.kind >= Signature::Kind::Typed && !passage.may_be_typed) ||
         earlier.size() == most_sightings[phrase.signature] ||
@@ -204,14 +205,22 @@ struct Matcher::Index {
   }
 };
 
-Matcher::Matcher(std::vector<Signature> signatures) {
+Matcher::Matcher(const std::vector<Signature>& borrowed, std::vector<Signature> own) {
   const auto index = std::make_shared<Index>();
-  index->signatures = std::move(signatures);
-  for (const Signature& signature : index->signatures) {
-    for (const std::string& phrase : signature.any)
-      index->add(index->most_sightings.size(), phrase);
-    index->most_sightings.push_back(
-        uses_captures(signature) || signature.follows_item() ? kMostOfOneSignature : 1);
+  index->own = std::move(own);
+  // Growing to the size of the built-in rules would take longer than a short report does.
+  constexpr std::size_t kUsualStepsOfOne = 24;
+  const std::size_t expected = (borrowed.size() + index->own.size()) * kUsualStepsOfOne;
+  index->steps.reserve(expected);
+  index->next_letters.reserve(expected);
+  index->ending_at.reserve(expected);
+  for (const auto* some : {&borrowed, &std::as_const(index->own)}) {
+    for (const Signature& signature : *some) {
+      for (const std::string& phrase : signature.any) index->add(index->signatures.size(), phrase);
+      index->signatures.push_back(&signature);
+      index->most_sightings.push_back(
+          uses_captures(signature) || signature.follows_item() ? kMostOfOneSignature : 1);
+    }
   }
   index_ = index;
 }

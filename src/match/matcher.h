@@ -24,7 +24,8 @@ struct Sightings {
 // where words start, and patterns see no more than the phrase's surroundings.
 class Matcher {
  public:
-  explicit Matcher(std::vector<Signature> signatures);
+  // `borrowed` must outlive it.
+  explicit Matcher(const std::vector<Signature>& borrowed, std::vector<Signature> own = {});
 
   void scan(const Passage& passage, Sightings& sightings) const;
 

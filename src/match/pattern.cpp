@@ -14,21 +14,28 @@ struct Pattern::State {
 };
 
 Pattern::Pattern(const std::string& source, Anchor anchor) : state_(std::make_shared<State>()) {
-  state_->source = replace_all(source, " ", "\\s");
-  if (anchor == Anchor::End) state_->source = "(?:" + state_->source + ")\\z";
+  state_->source = source;
   state_->anchor = anchor;
 }
 
 const Pattern::State& Pattern::compiled() const {
   std::call_once(state_->once, [this] {
+    const std::string source = replace_all(state_->source, " ", "\\s");
     try {
-      state_->regex.assign(state_->source, boost::regex::icase | boost::regex::no_mod_s);
+      state_->regex.assign(state_->anchor == Anchor::End ? "(?:" + source + ")\\z" : source,
+                           boost::regex::icase | boost::regex::no_mod_s);
     } catch (const boost::regex_error& error) {
       state_->mistake = error.what();
     }
   });
   return *state_;
 }
+
+std::optional<std::string> Pattern::source() const {
+  return empty() ? std::nullopt : std::optional(state_->source);
+}
+
+Pattern::Anchor Pattern::anchor() const { return empty() ? Anchor::Start : state_->anchor; }
 
 std::optional<std::string> Pattern::mistake() const {
   return empty() ? std::nullopt : compiled().mistake;

@@ -19,6 +19,8 @@ class Pattern {
   Pattern(const std::string& source, Anchor anchor);
 
   [[nodiscard]] bool empty() const { return state_ == nullptr; }
+  [[nodiscard]] std::optional<std::string> source() const;
+  [[nodiscard]] Anchor anchor() const;
   // Why it does not compile.
   [[nodiscard]] std::optional<std::string> mistake() const;
   [[nodiscard]] std::size_t groups() const;

@@ -35,6 +35,13 @@ ProbeOutput ProbeOutput::gpu(std::int64_t index) const {
   return part;
 }
 
+std::string ProbeOutput::last_call() const {
+  for (std::int64_t index = 0; index < count("count"); ++index) {
+    if (gpu(index).is_being_described()) return gpu(index).text("call").value_or(last_call_);
+  }
+  return last_call_;
+}
+
 std::int64_t ProbeOutput::count(const std::string& key) const {
   return std::clamp<std::int64_t>(number(key).value_or(0), 0, 1024);
 }

@@ -23,7 +23,9 @@ class ProbeOutput {
   // "0000:01:00.0", from the pci_… keys.
   [[nodiscard]] std::optional<std::string> pci_address() const;
   [[nodiscard]] bool finished() const { return values_.contains("finished"); }
-  [[nodiscard]] const std::string& last_call() const { return last_call_; }
+  // Of a GPU that was never fully described, or else the latest of all.
+  [[nodiscard]] std::string last_call() const;
+  [[nodiscard]] bool is_being_described() const { return number("describing") == 1; }
 
  private:
   std::map<std::string, std::string> values_;

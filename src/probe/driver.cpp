@@ -1,5 +1,8 @@
 #include <array>
+#include <condition_variable>
+#include <future>
 #include <iostream>
+#include <set>
 #include <thread>
 
 #include "src/probe/cuda_api.h"
@@ -19,7 +22,7 @@ std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
   return text;
 }
 
-void report_identity(const Session& gpu, int device) {
+void report_name(const Session& gpu, int device) {
   if (std::array<char, 256> name{}; gpu.call(cuda::kDeviceGetName, name.data(), 255, device) == 0) {
     gpu.report("name", name.data());
   }
@@ -32,10 +35,8 @@ void report_identity(const Session& gpu, int device) {
   }
 }
 
-void report_properties(const Session& gpu, int ordinal, int count) {
-  int device = 0;
-  if (gpu.call(cuda::kDeviceGet, &device, ordinal) != 0) return;
-  report_identity(gpu, device);
+void report_properties(const Session& gpu, int device) {
+  report_name(gpu, device);
   if (std::size_t bytes = 0; gpu.call(cuda::kDeviceTotalMem, &bytes, device) == 0) {
     gpu.report("memory_bytes", static_cast<std::int64_t>(bytes));
   }
@@ -46,24 +47,65 @@ void report_properties(const Session& gpu, int ordinal, int count) {
   };
   for (const Attribute& attribute : kAttributes) report_attribute(attribute);
   for (const Attribute& attribute : kRareAttributes) report_attribute(attribute);
+}
 
+// Last, since another GPU's hang may become this one's here.
+void report_peers(const Session& gpu, int device, int ordinal, int count) {
   Texts peers;
   for (int other = 0; other < count; ++other) {
     int reachable = 0;
-    if (other != ordinal) gpu.call(cuda::kDeviceCanAccessPeer, &reachable, device, other);
+    if (other != ordinal) gpu.call_quietly(cuda::kDeviceCanAccessPeer, &reachable, device, other);
     if (reachable != 0) peers.push_back(std::to_string(other));
   }
   gpu.report("peers", join(peers, " "));
 }
 
 // One thread a GPU, so that one that hangs does not hide the others.
-void prove_requested_gpus(const Session& driver) {
-  write_output(kPrompt);
-  std::vector<std::jthread> threads;
-  for (int ordinal = 0; std::cin >> ordinal;) {
-    threads.emplace_back(prove_kernel, driver.for_gpu(ordinal), ordinal);
+class GpuThreads {
+ public:
+  explicit GpuThreads(int count) : count_(count) {}
+
+  void run(const Session& driver) {
+    const auto start = std::chrono::steady_clock::now();
+    std::vector<std::jthread> threads;
+    for (int ordinal = 0; ordinal < count_; ++ordinal)
+      threads.emplace_back(&GpuThreads::serve, this, driver.for_gpu(ordinal), ordinal);
+    std::unique_lock lock(mutex_);
+    progress_.wait(lock, [&] { return described_ > 0 || count_ == 0; });
+    // The others get several times as long as the first one took.
+    progress_.wait_for(
+        lock, std::chrono::milliseconds(300) + 3 * (std::chrono::steady_clock::now() - start),
+        [&] { return described_ == count_; });
+    lock.unlock();
+    write_output(kPrompt);
+    std::set<int> wanted;
+    for (int ordinal = 0; std::cin >> ordinal;) wanted.insert(ordinal);
+    answer_.set_value(std::move(wanted));
   }
-}
+
+ private:
+  void serve(const Session& gpu, int ordinal) {
+    gpu.report("describing", 1);
+    int device = 0;
+    const bool exists = gpu.call(cuda::kDeviceGet, &device, ordinal) == 0;
+    if (exists) report_properties(gpu, device);
+    gpu.report("describing", 0);
+    {
+      const std::scoped_lock lock(mutex_);
+      ++described_;
+    }
+    progress_.notify_one();
+    if (std::shared_future(wanted_).get().contains(ordinal)) prove_kernel(gpu, ordinal);
+    if (exists) report_peers(gpu, device, ordinal, count_);
+  }
+
+  int count_;
+  std::mutex mutex_;
+  std::condition_variable progress_;
+  int described_ = 0;
+  std::promise<std::set<int>> answer_;
+  std::shared_future<std::set<int>> wanted_ = answer_.get_future();
+};
 
 }  // namespace
 
@@ -80,10 +122,7 @@ void probe_driver(const std::string& library) {
   if (error != 0) return;
 
   driver.report("count", count);
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    report_properties(driver.for_gpu(ordinal), ordinal, count);
-  }
-  prove_requested_gpus(driver);
+  GpuThreads(count).run(driver);
 }
 
 }  // namespace cudoctor::probe

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "src/probe/nvml_api.h"
 #include "src/probe/probes.h"
 
@@ -126,6 +128,18 @@ void report_health(const Session& gpu, Device device) {
   }
 }
 
+void report_gpu(const Session& gpu, unsigned index) {
+  gpu.report("describing", 1);
+  Device device = nullptr;
+  const int error = gpu.call(nvml::kHandle, index, &device);
+  gpu.report("error", error);
+  for (const auto report : {report_identity, report_use, report_virtualization, report_partitions,
+                            report_health, report_link}) {
+    if (error == 0) report(gpu, device);
+  }
+  gpu.report("describing", 0);
+}
+
 }  // namespace
 
 void probe_nvml() {
@@ -140,19 +154,12 @@ void probe_nvml() {
     library.report("version", text.data());
   }
   library.report("count", count);
-  for (unsigned index = 0; index < count; ++index) {
-    const Session gpu = library.for_gpu(index);
-    Device device = nullptr;
-    error = gpu.call(nvml::kHandle, index, &device);
-    gpu.report("error", error);
-    if (error != 0) continue;
-    report_identity(gpu, device);
-    report_use(gpu, device);
-    report_virtualization(gpu, device);
-    report_partitions(gpu, device);
-    report_health(gpu, device);
-    report_link(gpu, device);
-  }
+  // Side by side, so that one that hangs does not hide the others.
+  std::vector<std::future<void>> gpus;
+  for (unsigned index = 0; index < count; ++index)
+    gpus.push_back(std::async(std::launch::async | std::launch::deferred, report_gpu,
+                              library.for_gpu(index), index));
+  for (auto& gpu : gpus) gpu.get();
 }
 
 }  // namespace cudoctor::probe

@@ -30,8 +30,12 @@ std::optional<std::int64_t> error_behind_number(const Sighting& number, const Si
 
 std::vector<Signature> error_signatures(const Tables& tables) {
   // Other programs have an "unknown error" too.
-  constexpr std::size_t kWordsOfAUniqueMessage = 6;
+  constexpr int kWordsOfAUniqueMessage = 6;
+  const Pattern after_cuda(
+      R"((?:(?:cuda|cu[A-Z]\w+\(|cuinit|gpuassert)[^\n/\\]{0,70}|returned \d+ ->|\bError \d+:) ?)",
+      Pattern::Anchor::End);
   std::vector<Signature> signatures;
+  signatures.reserve(2 * tables.errors.size());
   for (const ErrorCode& error : tables.errors) {
     if (error.number.value_or(0) == 0) continue;
     Signature named;
@@ -43,13 +47,12 @@ std::vector<Signature> error_signatures(const Tables& tables) {
     // In source code, a name is compared or listed.
     named.without = {"== " + named.any[0], "!= " + named.any[0], "case " + named.any[0]};
     worded.any = {lowercase(error.message.substr(0, error.message.find_last_not_of('.') + 1))};
-    if (words(error.message).size() < kWordsOfAUniqueMessage) {
-      worded.before = Pattern(
-          R"((?:(?:cuda|cu[A-Z]\w+\(|cuinit|gpuassert)[^\n/\\]{0,70}|returned \d+ ->|\bError \d+:) ?)",
-          Pattern::Anchor::End);
+    if (std::ranges::count(error.message, ' ') + 1 < kWordsOfAUniqueMessage) {
+      worded.before = after_cuda;
       worded.without = {"nvml", "device handle"};
     }
-    signatures.insert(signatures.end(), {std::move(named), std::move(worded)});
+    signatures.push_back(std::move(named));
+    signatures.push_back(std::move(worded));
   }
   return signatures;
 }

@@ -14,20 +14,19 @@
 namespace cudoctor::triage {
 namespace {
 
-std::vector<Signature> all_signatures(const Rulebook& book, const Tables& tables) {
-  std::vector<Signature> all = book.signatures;
-  for (const auto make : {error_signatures, gpu_signatures}) {
-    for (Signature& signature : make(tables)) all.push_back(std::move(signature));
-  }
+std::vector<Signature> table_signatures(const Tables& tables) {
+  std::vector<Signature> all = gpu_signatures(tables);
+  std::vector<Signature> errors = error_signatures(tables);
+  all.insert(all.begin(), std::move_iterator(errors.begin()), std::move_iterator(errors.end()));
   return all;
 }
 
 }  // namespace
 
-ReportReader::ReportReader(const Rulebook& book, Tables tables)
+ReportReader::ReportReader(const Rulebook& book, const Tables& tables)
     : catalogue_(book.catalogue),
-      tables_(std::move(tables)),
-      matcher_(all_signatures(book, tables_)) {}
+      tables_(tables),
+      matcher_(book.signatures, table_signatures(tables)) {}
 
 Facts ReportReader::read(std::string_view bytes) const {
   return read_pieces([&](const Sink& sink) { return read_text_bytes(bytes, sink); });

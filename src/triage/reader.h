@@ -12,7 +12,8 @@ namespace cudoctor::triage {
 // "is empty".
 class ReportReader {
  public:
-  ReportReader(const Rulebook& book, Tables tables);
+  // Both must outlive it.
+  ReportReader(const Rulebook& book, const Tables& tables);
 
   [[nodiscard]] Facts read(std::string_view bytes) const;
   // "-" is standard input.
@@ -21,8 +22,8 @@ class ReportReader {
  private:
   [[nodiscard]] Facts read_pieces(const std::function<bool(const Sink&)>& source) const;
 
-  Catalogue catalogue_;
-  Tables tables_;
+  const Catalogue& catalogue_;
+  const Tables& tables_;
   Matcher matcher_;
 };
 

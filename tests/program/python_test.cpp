@@ -127,10 +127,10 @@ TEST_F(Python, DeepReportsAFailureACrashAndAHang) {
   const std::map<std::string, std::string> outcomes = {
       {"raise ImportError('libnvrtc.so.12')", "import stage: ImportError: libnvrtc.so.12"},
       {"import os; os.abort()", "SIGABRT"},
-      {"import time; time.sleep(60)", "no answer within 3 s"}};
+      {"import time; time.sleep(60)", "no answer within 2 s"}};
   for (const auto& [code, message] : outcomes) {
     cupy(code);
-    const Diagnosis diagnosis = diagnose({"--python", python, "--deep", "--timeout", "0.5"});
+    const Diagnosis diagnosis = diagnose({"--python", python, "--deep", "--timeout", "2"});
     EXPECT_THAT(diagnosis.alarms(), ElementsAre("error framework-failed"));
     EXPECT_THAT(diagnosis.json, HasSubstr(message));
   }

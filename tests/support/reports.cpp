@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "src/base/path.h"
-#include "src/book/book.h"
 #include "src/engine/judge.h"
 #include "src/host/files.h"
+#include "src/packed/packed.h"
 #include "src/triage/reader.h"
 #include "tests/support/sandbox.h"
 
@@ -13,7 +13,7 @@ namespace cudoctor::testing {
 namespace {
 
 const Rulebook& book() {
-  static const Rulebook built_in = built_in_rulebook();
+  const Rulebook& built_in = built_in_rulebook();
   return built_in;
 }
 

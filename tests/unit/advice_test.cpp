@@ -2,9 +2,9 @@
 #include <random>
 
 #include "checks/check.h"
-#include "src/book/book.h"
 #include "src/derive/derive.h"
 #include "src/engine/judge.h"
+#include "src/packed/packed.h"
 #include "src/render/report.h"
 #include "tests/support/replay_host.h"
 #include "tests/support/sandbox.h"
@@ -140,8 +140,8 @@ class Advice : public ::testing::Test {
     }
   }
 
-  const Tables tables = built_in_tables();
-  const Rulebook book = built_in_rulebook();
+  const Tables& tables = built_in_tables();
+  const Rulebook& book = built_in_rulebook();
   int drivers_named = 0;
   int toolkits_named = 0;
 };

@@ -2,11 +2,11 @@
 
 #include <random>
 
-#include "src/book/book.h"
 #include "src/cli/judging.h"
 #include "src/fleet/gather.h"
 #include "src/fleet/inventory.h"
 #include "src/fleet/node_names.h"
+#include "src/packed/packed.h"
 #include "src/render/table.h"
 #include "src/snapshot/snapshot.h"
 #include "tests/support/replay_host.h"
@@ -38,7 +38,7 @@ class Fleet : public Sandbox {
   const std::string bad = snapshot_of("devices-hidden");
 
  private:
-  Rulebook book_ = built_in_rulebook();
+  const Rulebook& book_ = built_in_rulebook();
 };
 
 TEST_F(Fleet, TheFourCardLabIsSplitInTwo) {
@@ -63,7 +63,7 @@ TEST_F(Fleet, TheFourCardLabIsSplitInTwo) {
 }
 
 TEST(Plan, EveryPairOfGpusGetsAToolkitAndDriverThatKnowBoth) {
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   for (const Architecture& one : tables.architectures) {
     for (const Architecture& other : tables.architectures) {
       const fleet::Plan plan = fleet::plan_for({{"pc",

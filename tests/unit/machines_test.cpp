@@ -1,9 +1,9 @@
 // Every machine in fixtures/machines, through the real checks, derivations and rules.
-#include "src/book/book.h"
 #include "src/cli/judging.h"
 #include "src/derive/derive.h"
 #include "src/engine/apply.h"
 #include "src/engine/example_facts.h"
+#include "src/packed/packed.h"
 #include "src/render/devices.h"
 #include "src/render/report.h"
 #include "tests/support/replay_host.h"
@@ -37,7 +37,7 @@ class Machine : public ::testing::TestWithParam<std::string> {};
 TEST_P(Machine, GetsExactlyTheExpectedFindings) {
   const ReplayHost host(GetParam());
   const Node& fixture = host.fixture();
-  const Rulebook book = built_in_rulebook();
+  const Rulebook& book = built_in_rulebook();
   Facts facts = facts_of(host);
   const Node* required = fixture.find("require");
   const Report report =
@@ -81,16 +81,17 @@ TEST(Machines, EveryRuleFiresOnOne) {
       add_once(expected, words(finding).at(1));
   }
   for (const Rule& rule : built_in_rulebook().rules) {
-    // Rules about a program or a pair of GPUs have program tests, and those about a text reports.
+    // Rules about a program, a mount or a pair of GPUs have program tests, and those about a text
+    // reports.
     EXPECT_TRUE(has(expected, rule.id) || is_one_of(rule.check, {"binary", "run", "bench-peers"}) ||
-                rule.place.starts_with("rules/reports/"))
+                rule.place.starts_with("rules/reports/") || rule.id == "folder-blocks")
         << "no machine shows " << rule.id;
   }
 }
 
 // Each rule's own example, moved to Windows: whatever still fires has to speak of Windows.
 TEST(Machines, NoRuleGivesLinuxAdviceOnWindows) {
-  const Rulebook book = built_in_rulebook();
+  const Rulebook book = rulebook_from_source();
   const Facts bare = facts_of(ReplayHost("windows-no-gpu"));
   int fired = 0;
   for (const Rule& rule : book.rules) {

@@ -1,8 +1,8 @@
 // The readers of Python metadata, and the advice over every GPU, driver and interpreter.
 #include "src/parse/python.h"
 
-#include "src/book/book.h"
 #include "src/derive/derive.h"
+#include "src/packed/packed.h"
 #include "tests/support/sandbox.h"
 
 namespace cudoctor::testing {
@@ -74,7 +74,7 @@ bool suits(const TorchBuild& build, const Setting& setting) {
 }
 
 TEST(PythonAdvice, NamesAPyTorchThatExistsAndSuitsWheneverThereIsOne) {
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   for (const Setting& setting : settings(tables)) {
     for (const Version& release : {Version(1, 13), Version(2, 8), Version(2, 14)}) {
       const std::string command =
@@ -96,7 +96,7 @@ TEST(PythonAdvice, NamesAPyTorchThatExistsAndSuitsWheneverThereIsOne) {
 }
 
 TEST(PythonAdvice, NamesNoOtherBuildThatOutrunsTheDriverOrDropsAGpu) {
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   for (const Setting& setting : settings(tables)) {
     for (const char* module : {"jax", "cupy", "tensorflow", "onnxruntime"}) {
       const Texts command = advised(setting, module, Version(1), tables).texts("install");
@@ -113,7 +113,7 @@ TEST(PythonAdvice, NamesNoOtherBuildThatOutrunsTheDriverOrDropsAGpu) {
 }
 
 TEST(PythonAdvice, EveryTorchBuildHasOnlyCodeThatItsToolkitCanMake) {
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   for (const TorchBuild& build : tables.torch_builds) {
     for (const Version& capability : build.capabilities) {
       const Architecture* gpu = tables.architecture(capability);

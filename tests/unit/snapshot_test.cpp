@@ -1,8 +1,8 @@
 #include "src/snapshot/snapshot.h"
 
-#include "src/book/book.h"
 #include "src/derive/derive.h"
 #include "src/engine/judge.h"
+#include "src/packed/packed.h"
 #include "src/render/report.h"
 #include "src/snapshot/redact.h"
 #include "src/triage/reader.h"
@@ -13,8 +13,8 @@ namespace cudoctor::testing {
 namespace {
 
 struct Desk {
-  Rulebook book = built_in_rulebook();
-  Tables tables = built_in_tables();
+  const Rulebook& book = built_in_rulebook();
+  const Tables& tables = built_in_tables();
   triage::ReportReader reader{book, tables};
 
   [[nodiscard]] Report live(const Facts& observed) const {

@@ -1,6 +1,6 @@
 // What triage reads out of each tool's output and of prose.
-#include "src/book/book.h"
 #include "src/host/files.h"
+#include "src/packed/packed.h"
 #include "tests/support/reports.h"
 #include "tests/support/sandbox.h"
 
@@ -97,7 +97,7 @@ TEST(Triage, MapsGpuNamesToComputeCapabilities) {
 }
 
 TEST(Triage, EveryGpuInTheTableIsFoundByItsName) {
-  const Tables tables = built_in_tables();
+  const Tables& tables = built_in_tables();
   for (const GpuModel& model : tables.gpu_models) {
     EXPECT_EQ(capabilities_in("My card is the " + model.name + " here"), model.capability.text())
         << model.name;

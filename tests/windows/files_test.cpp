@@ -122,9 +122,9 @@ TEST_F(WindowsFiles, RunShowsTheDllsThatLoadedOrAreMissing) {
 }
 
 TEST_F(WindowsFiles, RunPassesArgumentsAndACrashOn) {
-  install_tool(home("tool\\echo.exe"), "fake.conf", "main crash");
+  install_tool(home("echo.exe"), "fake.conf", "main crash");
   const Texts arguments = {"", "a b", "back\\", "a \\\"b\\", "\"", "%PATH% & é 李"};
-  Texts command = {"run", "--", "tool/echo.exe", "--echo"};
+  Texts command = {"run", "--", "echo", "--echo"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   environment["WINEDLLOVERRIDES"] += ";winedbg.exe=d";
   const std::string output = windows_doctor(command).output;

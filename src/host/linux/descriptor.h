@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -26,10 +27,17 @@ class Descriptor {
   int number_;
 };
 
+// After a failed read or write. It waits for a stream that is not blocking.
+inline bool may_try_again(int descriptor, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd stream{descriptor, event, 0};
+  return ::poll(&stream, 1, -1) >= 0 || errno == EINTR;
+}
+
 inline bool write_all(int descriptor, std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && !may_try_again(descriptor, POLLOUT)) return false;
     if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
   }
   return true;

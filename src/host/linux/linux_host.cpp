@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <grp.h>
-#include <malloc.h>
 #include <sys/klog.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -15,6 +14,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "src/host/leftovers.h"
 #include "src/host/linux/descriptor.h"
 #include "src/host/native.h"
 
@@ -31,18 +31,22 @@ std::optional<std::string> group_name(gid_t id) {
   return found != nullptr ? std::optional<std::string>(entry.gr_name) : std::nullopt;
 }
 
-struct RemoveOnExit {
-  std::string folder;
-
-  ~RemoveOnExit() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
-  }
-};
+// A named pipe reads as ended until its writer has come.
+bool writer_comes(int pipe, std::chrono::milliseconds patience) {
+  pollfd stream{pipe, POLLIN, 0};
+  if (::poll(&stream, 1, static_cast<int>(patience.count())) > 0) return true;
+  // Unlike a read, this takes nothing from a writer who has just come.
+  std::array<int, 2> ends = {-1, -1};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return true;
+  const Descriptor reading(ends[0]);
+  const Descriptor writing(ends[1]);
+  return ::tee(pipe, writing.get(), 1, SPLICE_F_NONBLOCK) != 0;
+}
 
 class LinuxHost final : public Host {
  public:
-  explicit LinuxHost(SlowCommandListener on_slow) : on_slow_(std::move(on_slow)) {}
+  LinuxHost(SlowCommandListener on_slow, std::chrono::milliseconds patience)
+      : on_slow_(std::move(on_slow)), patience_(patience) {}
 
   [[nodiscard]] const Conventions& conventions() const override { return kLinux; }
 
@@ -54,7 +58,10 @@ class LinuxHost final : public Host {
       info.host_name = names.nodename;
     }
     info.glibc = ::gnu_get_libc_version();
-    info.working_folder = real_path(".").value_or(".");
+    // Unlike realpath, this asks no file system.
+    std::error_code error;
+    const std::string folder = std::filesystem::current_path(error);
+    info.working_folder = error ? "." : folder;
     // The kernel log's clock: it stops during suspend, unlike /proc/uptime.
     if (timespec now{}; ::clock_gettime(CLOCK_MONOTONIC, &now) == 0) {
       info.uptime_seconds = now.tv_sec;
@@ -109,13 +116,16 @@ class LinuxHost final : public Host {
   [[nodiscard]] std::optional<std::string> stream(
       const std::string& path, const std::function<void(std::string_view)>& take) const override {
     const Descriptor file(path == "-" ? ::dup(STDIN_FILENO)
-                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (!file.is_open()) return std::strerror(errno);
+    if (struct stat status{}; path != "-" && ::fstat(file.get(), &status) == 0 &&
+                              S_ISFIFO(status.st_mode) && !writer_comes(file.get(), patience_))
+      return "it is a pipe that nothing writes to";
     std::array<char, 65536> buffer;
     while (true) {
       const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
       if (count == 0) return std::nullopt;
-      if (count < 0 && errno != EINTR) return std::strerror(errno);
+      if (count < 0 && !may_try_again(file.get(), POLLIN)) return std::strerror(errno);
       if (count > 0) take({buffer.data(), static_cast<std::size_t>(count)});
     }
   }
@@ -184,7 +194,10 @@ class LinuxHost final : public Host {
     for (const std::string& base : Texts{variable("TMPDIR").value_or(""), "/tmp", "/var/tmp"}) {
       std::string folder = base + "/cudoctor-XXXXXX";
       if (base.empty() || ::mkdtemp(folder.data()) == nullptr) continue;
-      const RemoveOnExit scratch{folder};
+      const Leftover scratch([&] {
+        std::error_code ignored;
+        std::filesystem::remove_all(folder, ignored);
+      });
       const std::string path = std::filesystem::path(folder) / file_name;
       const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
       if (!file.is_open() || !write_all(file.get(), content)) continue;
@@ -196,15 +209,14 @@ class LinuxHost final : public Host {
 
  private:
   SlowCommandListener on_slow_;
+  std::chrono::milliseconds patience_;
 };
 
 }  // namespace
 
-std::unique_ptr<Host> make_native_host(SlowCommandListener on_slow) {
-  // Each further arena reserves 64 MiB, which under a low `ulimit -v` would starve the checks.
-  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
-    ::mallopt(M_ARENA_MAX, 1);
-  return std::make_unique<LinuxHost>(std::move(on_slow));
+std::unique_ptr<Host> make_native_host(SlowCommandListener on_slow,
+                                       std::chrono::milliseconds patience) {
+  return std::make_unique<LinuxHost>(std::move(on_slow), patience);
 }
 
 }  // namespace cudoctor

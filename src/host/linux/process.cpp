@@ -6,6 +6,7 @@
 #include <csignal>
 #include <thread>
 
+#include "src/host/leftovers.h"
 #include "src/host/linux/descriptor.h"
 #include "src/host/linux/launch.h"
 #include "src/host/supervise.h"
@@ -38,6 +39,7 @@ class ChildInGroup final : public Child {
     pid_ = launch(command, {input_.theirs.get(), output_.theirs.get(), errors_.theirs.get()})
                .value_or(0);
     for (Channel* channel : {&input_, &output_, &errors_}) channel->theirs.reset();
+    if (pid_ != 0) group_.emplace([this] { ::kill(-pid_, SIGKILL); });
     return pid_ != 0;
   }
 
@@ -67,7 +69,7 @@ class ChildInGroup final : public Child {
 
   void stop(ProcessResult& result) override {
     // The child is not reaped yet, so its id still names the group of whatever it left running.
-    ::kill(-pid_, SIGKILL);
+    group_.reset();
     const auto give_up = std::chrono::steady_clock::now() + kPatienceAfterKill;
     int status = 0;
     while (::waitpid(pid_, &status, WNOHANG) == 0 && std::chrono::steady_clock::now() < give_up)
@@ -90,6 +92,7 @@ class ChildInGroup final : public Child {
   Channel output_{Carrier::Pipe};
   Channel errors_{Carrier::Pipe};
   pid_t pid_ = 0;
+  std::optional<Leftover> group_;
 };
 
 }  // namespace

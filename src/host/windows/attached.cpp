@@ -34,6 +34,7 @@ class Onlooker {
  private:
   // Returns false for an exception, which is the program's own business.
   bool take_note(const DEBUG_EVENT& event) {
+    constexpr DWORD kHandleNotClosable = 0xc0000235;
     constexpr DWORD kBreakpointOf32Bits = 0x4000001f;
     if (event.dwDebugEventCode == CREATE_PROCESS_DEBUG_EVENT) {
       const win32::Handle file(event.u.CreateProcessInfo.hFile);
@@ -48,6 +49,9 @@ class Onlooker {
     } else if (event.dwDebugEventCode == EXCEPTION_DEBUG_EVENT) {
       // The loader stops once in each process, for the debugger's sake.
       const DWORD code = event.u.Exception.ExceptionRecord.ExceptionCode;
+      // Only under a debugger does closing a bad or protected handle raise anything.
+      if (code == EXCEPTION_INVALID_HANDLE || code == kHandleNotClosable)
+        return event.u.Exception.dwFirstChance != 0;
       return code == kBreakpointOf32Bits ||
              (code == EXCEPTION_BREAKPOINT &&
               past_first_breakpoint_.insert(event.dwProcessId).second);
@@ -75,11 +79,16 @@ ProcessResult run_attached_process(const Command& command, bool output_to_errors
   Command watched = command;
   // A debugged program would get a slow heap that hides its faults.
   watched.environment["_NO_DEBUG_HEAP"] = "1";
+  // Into a pipe, Python would hold its output back, and fail on a letter that the code page lacks.
+  for (const auto& [name, value] :
+       {std::pair("PYTHONUNBUFFERED", "1"), std::pair("PYTHONIOENCODING", ":backslashreplace")}) {
+    if (std::getenv(name) == nullptr) watched.environment[name] = value;
+  }
   win32::Process child;
   const std::array streams = {::GetStdHandle(STD_INPUT_HANDLE), output.writing.get(),
                               errors.writing.get()};
   const bool debugged = child.start(watched, streams, DEBUG_PROCESS);
-  if (!debugged && !child.start(command, streams, 0)) return {};
+  if (!debugged && !child.start(watched, streams, 0)) return {};
   ::DebugSetProcessKillOnExit(FALSE);
   ::SetConsoleCtrlHandler(leave_to_child, TRUE);
   output.writing.reset();

@@ -50,7 +50,8 @@ void write_standard_output(std::string_view text) {
 
 void write_standard_error(std::string_view text) { write_stream(STD_ERROR_HANDLE, text); }
 
-void write_file_atomically(const std::string& path, const std::string& content) {
+void write_file_atomically(const std::string& path, const std::string& content,
+                           std::chrono::milliseconds /*patience*/) {
   win32::Handle file(::CreateFileW(win32::wide_path(path).c_str(), GENERIC_WRITE,
                                    FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_EXISTING, 0,
                                    nullptr));

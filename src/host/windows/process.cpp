@@ -1,3 +1,4 @@
+#include "src/host/leftovers.h"
 #include "src/host/supervise.h"
 #include "src/host/windows/launch.h"
 
@@ -17,6 +18,7 @@ class ChildInJob final : public Child {
                       CREATE_SUSPENDED))
       return false;
     ::AssignProcessToJobObject(job_.get(), child_.process.get());
+    running_.emplace([this] { ::TerminateJobObject(job_.get(), 1); });
     ::ResumeThread(child_.thread.get());
     for (win32::Handle* theirs : {&input_.reading, &output_.writing, &errors_.writing})
       theirs->reset();
@@ -42,7 +44,7 @@ class ChildInJob final : public Child {
 
   void stop(ProcessResult& result) override {
     if (!has_ended()) ::TerminateProcess(child_.process.get(), 1);
-    ::TerminateJobObject(job_.get(), 1);
+    running_.reset();
     ends_within(kPatienceAfterKill);
     child_.record_end(result);
   }
@@ -58,6 +60,7 @@ class ChildInJob final : public Child {
   win32::Pipe output_;
   win32::Pipe errors_;
   win32::Process child_;
+  std::optional<Leftover> running_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "src/base/path.h"
+#include "src/host/leftovers.h"
 #include "src/host/native.h"
 #include "src/host/windows/win32.h"
 
@@ -45,6 +46,11 @@ std::string ask_for_text(Query query) {
   std::wstring text(32768, L'\0');
   query(text.data(), static_cast<DWORD>(text.size()));
   return win32::narrow(text.c_str());
+}
+
+BOOL WINAPI clear_away_and_go_on(DWORD /*event*/) {
+  clear_away_all_leftovers();
+  return FALSE;
 }
 
 class WindowsHost final : public Host {
@@ -174,7 +180,7 @@ class WindowsHost final : public Host {
         path_in(ask_for_text([](wchar_t* text, DWORD size) { ::GetTempPathW(size, text); }),
                 "cudoctor-" + std::to_string(std::random_device()()));
     if (::CreateDirectoryW(win32::wide_path(folder).c_str(), nullptr) == 0) return false;
-    const std::shared_ptr<void> removal(nullptr, [&](void* /*nothing*/) {
+    const Leftover removal([&] {
       std::error_code ignored;
       std::filesystem::remove_all(win32::wide_path(folder), ignored);
     });
@@ -193,10 +199,15 @@ class WindowsHost final : public Host {
 
 }  // namespace
 
-std::unique_ptr<Host> make_native_host(SlowCommandListener on_slow) {
+std::unique_ptr<Host> make_native_host(SlowCommandListener on_slow,
+                                       std::chrono::milliseconds /*patience*/) {
+  return std::make_unique<WindowsHost>(std::move(on_slow));
+}
+
+void prepare_process() {
   // Children inherit this, so neither an empty drive nor a missing DLL waits in a dialog box.
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
-  return std::make_unique<WindowsHost>(std::move(on_slow));
+  ::SetConsoleCtrlHandler(clear_away_and_go_on, TRUE);
 }
 
 }  // namespace cudoctor

@@ -1,0 +1,87 @@
+// What the process sets up once: its streams, its heap and its signals.
+#include <fcntl.h>
+#include <malloc.h>
+#include <semaphore.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+#include "src/host/leftovers.h"
+#include "src/host/native.h"
+
+namespace cudoctor {
+namespace {
+
+sem_t interrupted;
+std::atomic<int> interrupting_signal = 0;
+
+// Removing a folder is not safe in a handler, so a thread does it.
+void pass_to_watcher(int signal) {
+  interrupting_signal = signal;
+  ::sem_post(&interrupted);
+  // This one comes from our own write, which must not go on to report its failure.
+  while (signal == SIGPIPE) ::pause();
+}
+
+void clear_away_and_die() {
+  while (::sem_wait(&interrupted) != 0) {
+  }
+  clear_away_all_leftovers();
+  std::signal(interrupting_signal, SIG_DFL);
+  std::raise(interrupting_signal);
+  // The first process of a container outlives its own signals.
+  ::_exit(128 + interrupting_signal);
+}
+
+// As under nohup, what is ignored stays so.
+void handle_unless_ignored(int signal, void (*handler)(int)) {
+  if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+}
+
+// Has Ctrl-C, a closed pipe and the like clear the leftovers away before they end the process.
+void watch_for_interruption() {
+  // A write past `ulimit -f` then fails as on a full disk.
+  handle_unless_ignored(SIGXFSZ, [](int /*signal*/) {});
+  ::sem_init(&interrupted, 0, 0);
+  try {
+    std::thread(clear_away_and_die).detach();
+  } catch (const std::system_error&) {
+    return;
+  }
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE})
+    handle_unless_ignored(signal, pass_to_watcher);
+}
+
+// Taking the heap page by page is a sixth of a short run.
+void take_heap_at_once() {
+  constexpr int kUsualHeap = 3 << 20;
+  constexpr int kUsualPad = 128 << 10;
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older kernels just refuse
+  ::mallopt(M_TOP_PAD, kUsualHeap);
+  char* const start = static_cast<char*>(::sbrk(0));
+  for (std::vector<std::string> taken; ::sbrk(0) == start && taken.size() < 4;)
+    taken.emplace_back(100'000, 0);
+  ::madvise(start, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - start), kPopulateWrite);
+  ::mallopt(M_TOP_PAD, kUsualPad);
+}
+
+}  // namespace
+
+void prepare_process() {
+  // A pipe to a child must not take a closed stream's number. Writing to this one still fails.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+  // Each further arena reserves 64 MiB, which under a low `ulimit -v` would starve the checks.
+  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
+    ::mallopt(M_ARENA_MAX, 1);
+  take_heap_at_once();
+  watch_for_interruption();
+}
+
+}  // namespace cudoctor
