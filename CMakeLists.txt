@@ -3,6 +3,7 @@ project(cudoctor VERSION 0.1.0 LANGUAGES CXX)
 
 option(CUDOCTOR_TESTS "Build the tests, if GoogleTest is installed" ON)
 option(CUDOCTOR_WERROR "Treat warnings as errors" OFF)
+set(CUDOCTOR_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,6 +25,11 @@ add_link_options(LINKER:--gc-sections)
 # The doctor has to start even when LD_LIBRARY_PATH holds an old libstdc++.
 add_link_options(-static-libstdc++ -static-libgcc)
 include_directories("${PROJECT_SOURCE_DIR}")
+if(CUDOCTOR_SANITIZE)
+  add_compile_options(-fsanitize=${CUDOCTOR_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1)
+  # Linked in, so that the tests may preload libraries of their own.
+  add_link_options(-fsanitize=${CUDOCTOR_SANITIZE} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+endif()
 
 # Linked in, like libstdc++ below, so that no stray copy can keep the doctor from starting.
 find_library(ZLIB_LIBRARY NAMES libz.a z REQUIRED)

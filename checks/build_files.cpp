@@ -139,12 +139,13 @@ make::World make_world(const Host& host, const std::string& folder, bool under_s
   world.real_path = [&host, base = world.folder](const std::string& path) {
     return path.empty() ? std::nullopt : host.real_path(path_in(base, path));
   };
-  world.glob = [&host, under_sudo, base = world.folder](std::string pattern) {
+  world.glob = [&host, under_sudo, base = world.folder,
+                looks_left = world.looks_left](std::string pattern) {
     if (pattern.starts_with("~/"))
       pattern.replace(0, 1, variable_for(host, "HOME", under_sudo).value_or("~"));
     if (pattern.find_first_of("*?[") == std::string::npos)
-      return exists(host, path_in(base, pattern)) ? Texts{pattern} : Texts{};
-    Texts found = glob(host, pattern, base);
+      return --*looks_left >= 0 && exists(host, path_in(base, pattern)) ? Texts{pattern} : Texts{};
+    Texts found = glob_within(host, pattern, base, *looks_left);
     for (std::string& path : found)
       path.erase(0, pattern.starts_with('/') ? 0 : path_in(base, "").size());
     return found;

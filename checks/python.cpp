@@ -33,7 +33,8 @@ Facts check_python(const Context& context) {
   const auto program = find_python(context);
   facts.set_or_absent("python.program", program, context.options.python ? "--python" : "PATH");
   const auto python = program ? read_python(context, *program) : std::nullopt;
-  if (!python) return facts;
+  facts.set_or_absent("python.failure", python ? python->failure : std::nullopt);
+  if (!python || python->failure) return facts;
 
   facts.set("python.program", python->program, context.options.python ? "--python" : "PATH");
   facts.set("python.prefix", python->prefix);

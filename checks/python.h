@@ -28,6 +28,8 @@ struct PythonEnvironment {
   Texts path_sites;  // those from PYTHONPATH
   std::map<std::string, PythonPackage> packages;
   std::map<std::string, PackageName> conda_packages;
+  // How a wrapper ended that hung, crashed or flooded. Nothing else is known then.
+  std::optional<std::string> failure;
 
   [[nodiscard]] const PythonPackage* package(const std::string& name) const {
     const auto found = packages.find(name);
@@ -35,6 +37,8 @@ struct PythonEnvironment {
   }
 };
 
+// Nothing if it merely is no Python.
+std::optional<PythonEnvironment> failed_python(const Context& context, const ProcessResult& answer);
 // Those that exist, each once. pip changes the `own` ones.
 void add_sites(const Host& host, PythonEnvironment& python, const Texts& folders, bool own);
 // Both take the text of pyvenv.cfg.

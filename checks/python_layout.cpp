@@ -57,6 +57,14 @@ std::optional<std::string> find_python(const Context& context) {
   return platform_of(host).default_python(host);
 }
 
+std::optional<PythonEnvironment> failed_python(const Context& context,
+                                               const ProcessResult& answer) {
+  if (answer.end == ProcessResult::End::Exited) return std::nullopt;
+  PythonEnvironment python;
+  python.failure = describe_end(answer, context.options);
+  return python;
+}
+
 std::optional<PythonEnvironment> read_python(const Context& context, const std::string& program) {
   const Host& host = context.host;
   auto python = platform_of(host).python_layout(

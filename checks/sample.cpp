@@ -86,7 +86,8 @@ Facts check_sample(const Context& context) {
   const Facts& compiler = context.facts_of("compiler");
   const auto nvcc = compiler.text("nvcc.program");
   Facts facts;
-  for (const char* name : {"sample.compiled", "sample.message", "sample.error", "sample.cured_by"})
+  for (const char* name :
+       {"sample.compiled", "sample.message", "sample.error", "sample.cured_by", "sample.left_out"})
     facts.set_absent(name);
   if (!nvcc ||
       (!context.options.deep &&
@@ -109,6 +110,8 @@ Facts check_sample(const Context& context) {
           facts.set("sample.cured_by", flags, "sample");
       });
   if (!had_room) facts.set_unknown("sample.compiled", "there is no writable temporary folder");
+  if (const Fact compiled = facts.get("sample.compiled"); compiled.unknown())
+    facts.set("sample.left_out", compiled.source);
   return facts;
 }
 

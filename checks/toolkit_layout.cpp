@@ -92,7 +92,10 @@ std::optional<Record> toolkit_in(const Host& host, const std::string& folder) {
       "nvcc", nvcc ? std::optional(path_in(root, "bin/" + name_of(*nvcc))) : std::nullopt);
   toolkit.set_or_absent("bin", nvcc ? std::optional(path_in(root, "bin")) : std::nullopt);
   toolkit.set_or_absent("headers", find_headers(host, root));
-  toolkit.set_or_absent("runtime", platform_of(host).find_runtime(host, root));
+  // Loading a pipe would never end.
+  const auto runtime = platform_of(host).find_runtime(host, root);
+  toolkit.set_or_absent("runtime",
+                        runtime && host.kind(*runtime) != FileKind::Other ? runtime : std::nullopt);
   if (!nvcc && !toolkit.text("headers") && !toolkit.text("runtime")) return std::nullopt;
   toolkit.set("layout", platform_of(host).toolkit_layout(host, root));
   toolkit.set("may_run", false);

@@ -3,6 +3,9 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# CUDOCTOR_SANITIZE=address,undefined gives a build with those sanitizers, in a folder of its own.
+build_folder=$root/build${CUDOCTOR_SANITIZE:+-sanitized}
+
 # Where scripts/get-parts puts real toolkits and drivers for the tests.
 # shellcheck disable=SC2034
 parts=${CUDOCTOR_PARTS:-${XDG_CACHE_HOME:-$HOME/.cache}/cudoctor/parts}
@@ -54,32 +57,30 @@ get_conda() {
   touch "$folder/.complete"
 }
 
-# Builds a target in build/. It stays off stdout, and is silent when there is nothing to do.
-build() {
+quietly() {
   local log
-  if [[ ! -f $root/build/build.ninja && ! -f $root/build/Makefile ]]; then
-    echo "Building in $root/build; the first time takes a few minutes." >&2
-    local generator=()
-    [[ -f $root/build/CMakeCache.txt ]] || generator=(-G Ninja)
-    log=$(cmake -S "$root" -B "$root/build" "${generator[@]}" 2>&1) || { echo "$log" >&2 && return 2; }
+  log=$("$@" 2>&1) || { echo "$log" >&2 && return 2; }
+}
+
+# The arguments go to CMake.
+configure() {
+  local options=("-DCUDOCTOR_SANITIZE=${CUDOCTOR_SANITIZE:-}")
+  [[ -z ${CUDOCTOR_WERROR:-} ]] || options+=("-DCUDOCTOR_WERROR=$CUDOCTOR_WERROR")
+  if [[ ! -f $build_folder/CMakeCache.txt ]]; then
+    echo "Building in $build_folder; the first time takes a few minutes." >&2
+    options+=(-G Ninja)
   fi
-  log=$(cmake --build "$root/build" --parallel "$(nproc)" --target "$1" 2>&1) || { echo "$log" >&2 && return 2; }
+  quietly cmake -S "$root" -B "$build_folder" "${options[@]}" "$@"
 }
 
-# As build, for a target under tests/: GoogleTest may have been missing when build/ was configured.
+# Builds a target. It stays off stdout, and is silent when there is nothing to do.
+build() {
+  [[ -f $build_folder/build.ninja || -f $build_folder/Makefile ]] || configure
+  quietly cmake --build "$build_folder" --parallel "$(nproc)" --target "$1"
+}
+
+# For a target under tests/: GoogleTest may have been missing when the folder was configured.
 build_with_tests() {
-  [[ ! -f $root/build/CMakeCache.txt ]] || cmake -S "$root" -B "$root/build" -DCUDOCTOR_TESTS=ON >/dev/null
+  configure -DCUDOCTOR_TESTS=ON
   build "$1"
-}
-
-# Prints the median of five runs of cudoctor, after checking that the output has what it should.
-measure() {
-  local title=$1 expected=$2
-  shift 2
-  "$root/build/cudoctor" "$@" >output 2>&1 || true
-  grep -q "$expected" output || { echo "$title: expected $expected" >&2 && return 1; }
-  for _ in 1 2 3 4 5; do
-    /usr/bin/time -q -o timing -f "%e s, %M KiB" "$root/build/cudoctor" "$@" >/dev/null 2>&1 || true
-    cat timing
-  done | sort -n | sed -n "3s/^/$title: /p"
 }

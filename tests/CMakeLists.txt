@@ -3,6 +3,16 @@ include(GoogleTest)
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 
 add_subdirectory(fake)
+add_library(fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC cli)
+# Compiled everywhere, so that it cannot rot.
+add_library(fuzzer_entry OBJECT fuzz/fuzzer.cpp)
+if(CUDOCTOR_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzzer_entry fuzz_targets checks)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
 set(GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, for a build that cannot use the system's")
 if(GOOGLETEST_SOURCE)
   set(INSTALL_GTEST OFF)
@@ -42,6 +52,8 @@ foreach(suite unit program real gpu dist windows)
                        PROPERTIES LABELS ${suite} RUN_SERIAL ${alone})
 endforeach()
 
+target_link_libraries(unit_tests PRIVATE fuzz_targets)
+
 get_property(layers GLOBAL PROPERTY CUDOCTOR_LAYERS)
 list(JOIN layers " " layers)
 add_test(NAME layers COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DLAYERS=${layers}"
@@ -54,5 +66,5 @@ target_link_libraries(score_reports PRIVATE support checks)
 add_executable(floor tools/floor.cpp)
 target_link_libraries(floor PRIVATE ${CMAKE_DL_LIBS})
 add_executable(benchmark tools/benchmark.cpp)
-target_link_libraries(benchmark PRIVATE host)
-add_dependencies(benchmark cudoctor floor)
+target_link_libraries(benchmark PRIVATE base)
+add_dependencies(benchmark cudoctor floor fake_driver)

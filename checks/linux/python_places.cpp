@@ -26,15 +26,16 @@ std::optional<std::string> behind_pyenv(const Host& host, const std::string& shi
 }
 
 // Other wrappers are started only for a user who has asked about Python.
-std::optional<std::string> interpreter_of(const Context& context, const std::string& program) {
+std::optional<std::string> interpreter_of(const Context& context, const std::string& program,
+                                          std::optional<ProcessResult>& answer) {
   const Host& host = context.host;
   const bool shim = name_of(parent_of(program)) == "shims";
   if (!shim && host.read(program, 2).value != "#!") return program;
   if (auto found = behind_pyenv(host, program)) return found;
   if (!context.options.python && !context.options.deep) return std::nullopt;
-  const ProcessResult answer =
+  answer =
       context.run({program, "-I", "-S", "-c", "import sys; print('executable', sys.executable)"});
-  const auto path = rest_of_line(answer.output, "executable ");
+  const auto path = rest_of_line(answer->output, "executable ");
   return path && path->starts_with('/') ? find_program(host, *path, std::nullopt) : std::nullopt;
 }
 
@@ -97,8 +98,9 @@ std::optional<std::string> default_python(const Host& host) {
 
 std::optional<PythonEnvironment> python_layout(const Context& context, const std::string& program) {
   const Host& host = context.host;
-  const auto interpreter = interpreter_of(context, program);
-  if (!interpreter) return std::nullopt;
+  std::optional<ProcessResult> answer;
+  const auto interpreter = interpreter_of(context, program, answer);
+  if (!interpreter) return answer ? failed_python(context, *answer) : std::nullopt;
   PythonEnvironment python;
   python.program = *interpreter;
   // A venv is told by where the link lies, and anything else by where it leads.

@@ -29,10 +29,11 @@ Facts check_startup_files(const Context& context) {
       "LD_LIBRARY_PATH",    "LD_PRELOAD",    "CUDA_VISIBLE_DEVICES", "CUDA_HOME",
       "CUDA_PATH",          "CUDACXX",       "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT",
       "CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"};
+  constexpr std::size_t kLongestFile = std::size_t{1} << 20U;
   Facts facts;
   List& found = facts.lists["startup"] = {{}, true, "start-up files"};
   for (const std::string& file : startup_files(host)) {
-    const std::string text = read_text(host, file).value_or("");
+    const std::string text = host.read(file, kLongestFile).value.value_or("");
     if (!contains(text, "CUDA") && !contains(text, "LD_")) continue;
     for (const StartupSetting& setting : parse_startup_file(
              text, variables, [&](const std::string& name) { return host.variable(name); })) {

@@ -17,15 +17,14 @@ std::optional<Version> version_of_installation(const Host& host, const std::stri
 // a user who has asked about Python.
 std::optional<PythonEnvironment> ask_python(const Context& context, const std::string& program) {
   if (!context.options.python && !context.options.deep) return std::nullopt;
-  const std::string answer =
-      context
-          .run({program, "-B", "-X", "utf8", "-c",
-                "import sys; print('program', sys.executable); print('prefix', sys.prefix); "
-                "print('base', sys.base_prefix); print('version', sys.version); "
-                "[print('site', entry) for entry in sys.path if entry.endswith('site-packages')]"})
-          .output;
+  const ProcessResult result = context.run(
+      {program, "-B", "-X", "utf8", "-c",
+       "import sys; print('program', sys.executable); print('prefix', sys.prefix); "
+       "print('base', sys.base_prefix); print('version', sys.version); "
+       "[print('site', entry) for entry in sys.path if entry.endswith('site-packages')]"});
+  const std::string& answer = result.output;
   const auto version = Version::find_in(rest_of_line(answer, "\nversion ").value_or(""));
-  if (!version) return std::nullopt;
+  if (!version) return failed_python(context, result);
   PythonEnvironment python;
   python.program = rest_of_line(answer, "program ").value_or(program);
   python.prefix = rest_of_line(answer, "\nprefix ").value_or("");

@@ -24,7 +24,11 @@ const Node* Node::find(std::string_view child_key) const {
 std::string Node::place() const { return (file ? *file : "") + ":" + std::to_string(line); }
 
 void Mistakes::add(const std::string& place, const std::string& message) {
-  add_once(messages_, printable(place + ": " + message));
+  constexpr std::size_t kMostMistakes = 100;
+  constexpr std::size_t kLongestMistake = 1000;
+  add_once(messages_, printable(place + ": " + message.substr(0, kLongestMistake)));
+  if (messages_.size() == kMostMistakes)
+    throw UserError(join(messages_, "\n") + "\n... and perhaps more");
 }
 
 bool Mistakes::expect(const Node& node, Node::Kind kind) {

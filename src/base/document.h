@@ -32,7 +32,8 @@ struct Node {
   [[nodiscard]] std::string place() const;
 };
 
-// Collects every mistake in a set of files, so that the author sees them all at once.
+// Collects every mistake in a set of files, so that the author sees them all at once. The
+// hundredth throws UserError.
 class Mistakes {
  public:
   void add(const std::string& place, const std::string& message);

@@ -29,6 +29,8 @@ Texts tokenize(std::string_view text) {
   Texts tokens;
   for (text = trim(text); !text.empty(); text = trim(text.substr(tokens.back().size()))) {
     tokens.emplace_back(text.substr(0, token_length(text)));
+    if (tokens.size() > 4 * kLargestCondition)
+      throw LanguageError("expected a condition of at most 10,000 terms");
   }
   return tokens;
 }

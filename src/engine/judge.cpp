@@ -2,6 +2,7 @@
 
 #include "src/engine/apply.h"
 #include "src/engine/doubts.h"
+#include "src/engine/words.h"
 
 namespace cudoctor {
 namespace {
@@ -151,6 +152,7 @@ Report judge(const Rulebook& book, const Facts& facts, const Policy& policy) {
   report.pasted = policy.pasted;
   report.shell = scope.shell;
   append_with_symptoms(fired, nullptr, report);
+  explain_words(book.words, report);
   for (const Fired& item : fired) {
     if (item.hidden()) report.ignored.push_back(item.finding.id);
   }

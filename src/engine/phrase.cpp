@@ -29,7 +29,9 @@ void check_placeholder(const Reference& fact, const std::string& filter) {
 }  // namespace
 
 Phrase::Phrase(std::string_view text, const Vocabulary& vocabulary) {
+  constexpr std::size_t kMostPieces = 1000;
   while (!text.empty()) {
+    if (pieces_.size() > kMostPieces) throw LanguageError("expected at most 500 braces in a text");
     if (text.starts_with("{{") || text.starts_with("}}")) {
       pieces_.push_back({std::string(1, text.front()), std::nullopt});
       text.remove_prefix(2);

@@ -31,6 +31,9 @@ Vocabulary Vocabulary::within(const Loop& loop) const {
     throw LanguageError("expected a list after \"in\", but \"" + loop.list + "\" is none" +
                         did_you_mean(loop.list, catalogue->names()));
   }
+  constexpr std::size_t kDeepestLoops = 6;
+  if (loops.size() == kDeepestLoops)
+    throw LanguageError("expected at most 6 loops within each other");
   Vocabulary inner = *this;
   inner.loops.insert(inner.loops.begin(), loop);
   return inner;

@@ -24,8 +24,8 @@ std::string one_line(const std::optional<std::string>& text) {
 
 }  // namespace
 
-RuleReader::RuleReader(const Catalogue& catalogue, const Node& conditions, Texts advice_names,
-                       Mistakes& mistakes)
+RuleReader::RuleReader(const Catalogue& catalogue, const std::map<std::string, Node>& conditions,
+                       Texts advice_names, Mistakes& mistakes)
     : top_{&catalogue, {}},
       conditions_(conditions),
       advice_names_(std::move(advice_names)),
@@ -33,8 +33,9 @@ RuleReader::RuleReader(const Catalogue& catalogue, const Node& conditions, Texts
 
 Condition RuleReader::named_condition(const std::string& name) {
   if (const auto done = compiled_.find(name); done != compiled_.end()) return done->second;
-  const Node* node = conditions_.find(name);
-  if (node == nullptr || !mistakes_.expect(*node, kText)) return nullptr;
+  if (!conditions_.contains(name)) return nullptr;
+  const Node* node = &conditions_.at(name);
+  if (!mistakes_.expect(*node, kText)) return nullptr;
   if (has(being_compiled_, name) || being_compiled_.size() > kDeepestNaming) {
     throw LanguageError("expected a condition that does not depend on itself: " +
                         join(being_compiled_, " -> ") + " -> " + name);

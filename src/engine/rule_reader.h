@@ -7,8 +7,8 @@ namespace cudoctor {
 // Compiles the tables of a rulebook. It notes each mistake and carries on.
 class RuleReader {
  public:
-  RuleReader(const Catalogue& catalogue, const Node& conditions, Texts advice_names,
-             Mistakes& mistakes);
+  RuleReader(const Catalogue& catalogue, const std::map<std::string, Node>& conditions,
+             Texts advice_names, Mistakes& mistakes);
 
   // Nothing if there is none of that name.
   Condition named_condition(const std::string& name);
@@ -30,7 +30,7 @@ class RuleReader {
   void read_environment(const Fields& fields, const Vocabulary& vocabulary, FixRecipe& recipe);
 
   Vocabulary top_;
-  const Node& conditions_;
+  const std::map<std::string, Node>& conditions_;
   Texts advice_names_;
   Texts check_names_;
   Mistakes& mistakes_;

@@ -9,12 +9,14 @@ namespace {
 
 // The files laid over one another, before anything in them is compiled.
 struct Layers {
-  Node conditions;
+  std::map<std::string, Node> conditions;
+  Texts condition_names;  // as they were written, where each mostly uses those before it
   std::map<std::string, std::vector<Node>> advice;
   std::vector<Node> checks;
   std::vector<Node> rules;
   std::vector<Node> doubts;
   std::vector<Signature> signatures;
+  std::map<std::string, std::string> words;
 
   [[nodiscard]] Texts advice_names() const {
     Texts names;
@@ -116,8 +118,12 @@ void inherit_keys(std::vector<Node>& rules, const Texts& keys, Mistakes& mistake
 void add_layer(Layers& layers, const SourceFile& file, const Catalogue& catalogue,
                Mistakes& mistakes) {
   const Node document = parse_toml(file, mistakes);
-  const Fields fields(document, mistakes,
-                      {"format", "conditions", "advice", "check", "rule", "signature", "doubt"});
+  const Fields fields(
+      document, mistakes,
+      {"format", "conditions", "advice", "check", "rule", "signature", "doubt", "words"});
+  for (const Node& word : fields.entries("words")) {
+    if (mistakes.expect(word, Node::Kind::Text)) layers.words[word.key] = word.text;
+  }
   for (const Node& signature : fields.items("signature"))
     layers.signatures.push_back(read_signature(signature, catalogue, mistakes));
   const auto& doubts = fields.items("doubt");
@@ -126,8 +132,10 @@ void add_layer(Layers& layers, const SourceFile& file, const Catalogue& catalogu
       format != nullptr && format->number != 1) {
     mistakes.add(*format, "expected format = 1; a later format needs a newer cudoctor");
   }
-  for (const Node& condition : fields.entries("conditions"))
-    override_key(layers.conditions, condition);
+  for (const Node& condition : fields.entries("conditions")) {
+    layers.conditions[condition.key] = condition;
+    layers.condition_names.push_back(condition.key);
+  }
   for (const Node& advice : fields.entries("advice")) {
     if (!mistakes.expect(advice, Node::Kind::Array)) continue;
     auto& recipes = layers.advice[advice.key];
@@ -247,11 +255,12 @@ Rulebook load_rulebook(const std::vector<SourceFile>& fact_files,
                 "about", "tell"},
                mistakes);
 
+  book.words = std::move(layers.words);
   book.signatures = std::move(layers.signatures);
   for (const Signature& signature : book.signatures)
     book.catalogue.signatures.push_back(signature.name);
   RuleReader reader(book.catalogue, layers.conditions, layers.advice_names(), mistakes);
-  for (const Node& condition : layers.conditions.children) reader.named_condition(condition.key);
+  for (const std::string& name : layers.condition_names) reader.named_condition(name);
   book.proven_healthy = reader.named_condition("proven_healthy");
   book.uses_powershell = reader.named_condition("uses_powershell");
   for (const auto& [name, recipes] : layers.advice) {

@@ -112,7 +112,8 @@ struct Rulebook {
   std::map<std::string, std::vector<FixRecipe>> advice;
   std::vector<CheckRecipe> checks;
   std::vector<Signature> signatures;
-  std::vector<Doubt> doubts;  // the first that fits is used
+  std::vector<Doubt> doubts;                 // the first that fits is used
+  std::map<std::string, std::string> words;  // and what each means
   // Without an error, a machine is healthy only if this holds.
   Condition proven_healthy;
   Condition uses_powershell;

@@ -30,6 +30,16 @@ struct Fact {
   [[nodiscard]] bool unknown() const { return state == State::Unknown; }
 };
 
+// For any JSON library's value. A version is its text, and a fact without a value is null.
+template <typename Json>
+Json as_json(const Fact& fact) {
+  if (!fact.known()) return nullptr;
+  if (const auto* flag = std::get_if<bool>(&fact.value)) return *flag;
+  if (const auto* number = std::get_if<std::int64_t>(&fact.value)) return *number;
+  if (const auto* texts = std::get_if<Texts>(&fact.value)) return *texts;
+  return to_text(fact.value);
+}
+
 // Most comparisons then end without a look at the letters.
 struct ShorterFirst {
   using is_transparent = void;

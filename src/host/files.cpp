@@ -54,13 +54,19 @@ std::string resolved(const Host& host, const std::string& path) {
 }
 
 Texts glob(const Host& host, const std::string& pattern, const std::string& folder) {
-  constexpr std::size_t kMostMatches = 100'000;
+  std::int64_t looks_left = 100'000;
+  return glob_within(host, pattern, folder, looks_left);
+}
+
+Texts glob_within(const Host& host, const std::string& pattern, const std::string& folder,
+                  std::int64_t& looks_left) {
   Texts matches = {pattern.starts_with('/') ? "/" : folder};
   for (const std::string& part : split(pattern, '/')) {
     if (part.empty()) continue;
     Texts next;
     for (const std::string& match : matches) {
-      if (next.size() > kMostMatches) break;
+      if (std::ssize(next) > looks_left) looks_left = 0;
+      if (--looks_left < 0) return {};
       if (part.find_first_of("*?[") == std::string::npos) {
         next.push_back(path_in(match, part));
         continue;
@@ -75,6 +81,8 @@ Texts glob(const Host& host, const std::string& pattern, const std::string& fold
     }
     matches = std::move(next);
   }
+  looks_left -= std::ssize(matches);
+  if (looks_left < 0) return {};
   std::erase_if(matches, [&](const std::string& path) { return !exists(host, path); });
   return matches;
 }

@@ -17,6 +17,10 @@ std::string resolved(const Host& host, const std::string& path);
 // The existing paths that match a shell pattern, sorted. A relative pattern is taken within
 // `folder`, whose own name is no pattern.
 Texts glob(const Host& host, const std::string& pattern, const std::string& folder = "");
+// Nothing, and `looks_left` below 0, if it would have to look at more paths than that.
+Texts glob_within(const Host& host, const std::string& pattern, const std::string& folder,
+                  std::int64_t& looks_left);
+
 struct FoundFile {
   std::string name;                      // relative to the folder
   std::optional<std::string> problem{};  // the end of a sentence that starts with the name

@@ -27,6 +27,7 @@ std::optional<Texts> architectures_of(std::string_view list) {
   for (const std::string& item : words(replace_all(list, ";", " "))) {
     const std::string number = item.substr(0, item.find('-'));
     if (!parse_integer(number.substr(0, number.find_first_of("af")))) return std::nullopt;
+    if (codes.size() > kMostArchitectures) return std::nullopt;
     if (!item.ends_with("-virtual")) add_once(codes, "sm_" + number);
     if (!item.ends_with("-real")) add_once(codes, "compute_" + number);
   }
@@ -78,6 +79,7 @@ void note_architectures(const Call& call, bool unconditional, CMakeListsHints& h
 }
 
 std::vector<Call> calls_in(std::string_view text) {
+  constexpr std::size_t kLongestCall = std::size_t{256} << 10U;
   std::vector<Call> calls;
   std::string pending;
   std::ptrdiff_t open_brackets = 0;
@@ -87,7 +89,7 @@ std::vector<Call> calls_in(std::string_view text) {
     ++number;
     if (pending.empty()) first_line = number;
     const std::string line = raw.substr(0, raw.find('#'));
-    pending += line + " ";
+    if (pending.size() < kLongestCall) pending += line.substr(0, kLongestCall) + " ";
     open_brackets +=
         std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
     if (open_brackets > 0) continue;

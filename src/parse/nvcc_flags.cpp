@@ -32,14 +32,17 @@ Texts option_values(const Texts& arguments, std::initializer_list<std::string_vi
 }
 
 std::optional<Texts> requested_architectures(const Texts& arguments) {
-  Texts codes;
+  const Texts listed = option_values(arguments, {"-code", "--gpu-code"});
+  std::string all;
   for (const std::string& pair : option_values(arguments, {"-gencode", "--generate-code"})) {
     const std::string list = rest_of_line(pair, "code=").value_or("?");
-    for (std::string& code : code_names(list.substr(0, list.find("arch="))))
-      add_once(codes, std::move(code));
+    all += list.substr(0, list.find("arch=")) + ",";
   }
-  const Texts listed = option_values(arguments, {"-code", "--gpu-code"});
-  for (std::string& code : code_names(join(listed, ","))) add_once(codes, std::move(code));
+  Texts codes;
+  for (std::string& code : code_names(all + join(listed, ","))) {
+    add_once(codes, std::move(code));
+    if (codes.size() > kMostArchitectures) return std::nullopt;
+  }
   // The last -arch wins. On its own, -arch=sm_80 gives a cubin and PTX.
   if (const Texts chosen = option_values(arguments, {"-arch", "--gpu-architecture"});
       !chosen.empty() && listed.empty()) {

@@ -8,6 +8,9 @@
 // The words of an nvcc command line.
 namespace cudoctor {
 
+// A build that seems to ask for more has not been understood.
+inline constexpr std::size_t kMostArchitectures = 256;
+
 // The values of an option in any of its spellings, as "-x value" or "-x=value".
 Texts option_values(const Texts& arguments, std::initializer_list<std::string_view> spellings);
 // The code that -arch, -code and -gencode ask for, as "sm_80" and "compute_80". Nothing for

@@ -76,11 +76,14 @@ Assignments assignments_on_line(const std::string& line) {
 std::vector<StartupSetting> parse_startup_file(std::string_view text, const Texts& variables,
                                                const VariableLookup& lookup) {
   constexpr std::size_t kLongestValue = 4096;
+  constexpr std::size_t kLongestLine = 8192;
+  constexpr std::size_t kMostSettings = 200;
   std::vector<StartupSetting> settings;
   std::map<std::string, std::string> earlier;
   int number = 0;
   for (const std::string& line : lines(text)) {
     ++number;
+    if (line.size() > kLongestLine) continue;
     for (const auto& assignment : assignments_on_line(line)) {
       const std::string& name = assignment.first;
       // A variable's own old value was put there by some other line.
@@ -89,7 +92,9 @@ std::vector<StartupSetting> parse_startup_file(std::string_view text, const Text
         return earlier.contains(other) ? earlier[other] : lookup(other);
       });
       earlier[name] = value.substr(0, kLongestValue);
-      if (!has(variables, name)) continue;
+      if (!has(variables, name) || value.size() > 4 * kLongestLine ||
+          settings.size() == kMostSettings)
+        continue;
       settings.push_back({name, number, std::string(trim(line)), {value}});
       for (std::string& entry : split(value, ':')) {
         if (!entry.empty()) add_once(settings.back().values, std::move(entry));

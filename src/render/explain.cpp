@@ -62,6 +62,9 @@ std::string example_of(const Rule& rule, const Rulebook& book, const ReadReport&
 Topic find_topic(const std::string& query, const Rulebook& book, const Tables& tables) {
   std::string wanted = join(words(lowercase(query)), " ");
   if (auto rules = book.matching(wanted); !rules.empty()) return {wanted, {}, std::move(rules)};
+  for (const auto& [word, meaning] : book.words) {
+    if (lowercase(word) == wanted) return {word, {meaning}, {}};
+  }
   if (wanted.starts_with("xid"))
     return xid_topic(wanted.substr(std::min(wanted.size(), wanted.find_first_of("0123456789"))),
                      book, tables);

@@ -28,7 +28,7 @@ Json libraries_json(const List& libraries) {
   for (const Record& library : libraries.items) {
     const Fact& path = library.get("path");
     json.push_back({{"name", or_null(library.text("name"))},
-                    {"path", value_json(path)},
+                    {"path", as_json<Json>(path)},
                     {"found", path.unknown() ? Json() : Json(path.known())}});
   }
   return json;
@@ -37,7 +37,7 @@ Json libraries_json(const List& libraries) {
 Json run_json(const Facts& facts) {
   Json json;
   for (const std::string key : {"command", "exit_status", "end", "gpus"})
-    json[key] = value_json(facts.get("run." + key));
+    json[key] = as_json<Json>(facts.get("run." + key));
   json["libraries"] = libraries_json(facts.list("run_libraries"));
   return json;
 }
@@ -76,8 +76,8 @@ std::string render_json(const Report& report, const Facts& facts, bool with_fact
 
 std::string render_devices_json(const Facts& facts) {
   Json json = document();
-  json["driver_cuda_version"] = value_json(facts.get("driver.cuda_version"));
-  json["runtime_version"] = value_json(facts.get("runtime.version"));
+  json["driver_cuda_version"] = as_json<Json>(facts.get("driver.cuda_version"));
+  json["runtime_version"] = as_json<Json>(facts.get("runtime.version"));
   json["error"] = or_null(why_no_devices(facts));
   json["devices"] = Json::array();
   for (const Record& gpu : facts.list("gpus").items) {
@@ -95,21 +95,21 @@ std::string render_devices_json(const Facts& facts) {
 std::string render_inspection_json(const Facts& facts) {
   Json json = document();
   for (const std::string key : {"file", "kind", "linkage", "toolkit"})
-    json[key] = value_json(facts.get("binary." + key));
-  json["runtime"] = value_json(facts.get("binary.version"));
+    json[key] = as_json<Json>(facts.get("binary." + key));
+  json["runtime"] = as_json<Json>(facts.get("binary.version"));
   for (const char* key : {"cubins", "ptx", "gpus"}) json[key] = Json::array();
   for (const Record& code : facts.list("binary_code").items) {
     const Json name = or_null(code.text("name"));
     code.version("isa")
-        ? json["ptx"].push_back({{"target", name}, {"isa", value_json(code.get("isa"))}})
+        ? json["ptx"].push_back({{"target", name}, {"isa", as_json<Json>(code.get("isa"))}})
         : json["cubins"].push_back(name);
   }
   json["libraries"] = libraries_json(facts.list("binary_libraries"));
   for (const Record& gpu : facts.list("gpus").items) {
-    json["gpus"].push_back({{"index", value_json(gpu.get("index"))},
-                            {"name", value_json(gpu.get("name"))},
-                            {"outcome", value_json(gpu.get("binary_outcome"))},
-                            {"partly", value_json(gpu.get("binary_partly"))}});
+    json["gpus"].push_back({{"index", as_json<Json>(gpu.get("index"))},
+                            {"name", as_json<Json>(gpu.get("name"))},
+                            {"outcome", as_json<Json>(gpu.get("binary_outcome"))},
+                            {"partly", as_json<Json>(gpu.get("binary_partly"))}});
   }
   json["flags"] = {{"nvcc", or_null(facts.text("fit.nvcc_flags"))},
                    {"cmake", or_null(facts.text("fit.cmake_architectures"))},

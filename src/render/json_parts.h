@@ -22,19 +22,11 @@ inline std::string one_line(const Json& json) {
 
 inline Json or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
 
-inline Json value_json(const Fact& fact) {
-  if (!fact.known()) return nullptr;
-  if (const auto* flag = std::get_if<bool>(&fact.value)) return *flag;
-  if (const auto* number = std::get_if<std::int64_t>(&fact.value)) return *number;
-  if (const auto* texts = std::get_if<Texts>(&fact.value)) return *texts;
-  return to_text(fact.value);
-}
-
 // An absent fact is null, and an unknown one is left out.
 inline Json record_json(const Record& record) {
   Json json = Json::object();
   for (const auto& [name, fact] : record.by_name()) {
-    if (!fact.unknown()) json[name] = value_json(fact);
+    if (!fact.unknown()) json[name] = as_json<Json>(fact);
   }
   return json;
 }

@@ -7,14 +7,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json value_json(const Fact& fact) {
-  if (fact.absent()) return nullptr;
-  if (const auto* flag = std::get_if<bool>(&fact.value)) return *flag;
-  if (const auto* number = std::get_if<std::int64_t>(&fact.value)) return *number;
-  if (const auto* texts = std::get_if<Texts>(&fact.value)) return *texts;
-  return to_text(fact.value);
-}
-
 void add_record(Json& json, const Record& record) {
   std::map<std::string, int> uses;
   for (const auto& [name, fact] : record.all()) uses[fact.source] += fact.known() ? 1 : 0;
@@ -25,7 +17,7 @@ void add_record(Json& json, const Record& record) {
   Json facts = Json::object();
   Json sources = {{kUsualSource, usual}};
   for (const auto& [name, fact] : record.by_name()) {
-    if (!fact.unknown()) facts[name] = value_json(fact);
+    if (!fact.unknown()) facts[name] = as_json<Json>(fact);
     if (fact.known() && fact.source != usual) sources[name] = fact.source;
   }
   json["facts"] = std::move(facts);

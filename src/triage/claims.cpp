@@ -86,11 +86,8 @@ void note_contradiction(const std::string& name, const Claim& first, const Claim
   if (second.trust() == Kind::Hint ||
       !(std::holds_alternative<Version>(value) || std::holds_alternative<bool>(value)))
     return;
-  Record& item = facts.lists["contradictions"].items.emplace_back();
-  item.set("fact", name);
-  item.set("first", first.sighting->quote, first.fact.source);
-  item.set("second", second.sighting->quote, second.fact.source);
-  item.set("settled", first.trust() != second.trust());
+  add_contradiction(name, *first.sighting, *second.sighting, first.trust() != second.trust(),
+                    facts);
 }
 
 Fact weigh(const std::string& name, std::vector<Claim>& claims, Facts& facts) {
@@ -115,6 +112,15 @@ Fact weigh(const std::string& name, std::vector<Claim>& claims, Facts& facts) {
 }  // namespace
 
 std::string source_of(const Sighting& sighting) { return "line " + std::to_string(sighting.line); }
+
+void add_contradiction(const std::string& fact, const Sighting& first, const Sighting& second,
+                       bool settled, Facts& facts) {
+  Record& item = facts.lists["contradictions"].items.emplace_back();
+  item.set("fact", fact);
+  item.set("first", first.quote, source_of(first));
+  item.set("second", second.quote, source_of(second));
+  item.set("settled", settled);
+}
 
 Facts weigh_claims(const Sightings& sightings) {
   Claims claims;

@@ -33,14 +33,6 @@ Named named_by(const Sighting& sighting, const Tables& tables) {
   return {&sighting, &*std::find_if(tables.gpu_models.begin(), tables.gpu_models.end(), fits)};
 }
 
-void note_contradiction(const Named& first, const Named& second, Facts& facts) {
-  Record& item = facts.lists["contradictions"].items.emplace_back();
-  item.set("fact", std::string("gpus.name"));
-  item.set("first", first.sighting->quote, source_of(*first.sighting));
-  item.set("second", second.sighting->quote, source_of(*second.sighting));
-  item.set("settled", false);
-}
-
 }  // namespace
 
 std::vector<Signature> gpu_signatures(const Tables& tables) {
@@ -94,7 +86,7 @@ void add_named_gpus(const Sightings& sightings, const Tables& tables, Facts& fac
     for (const Named& other : gpus.empty() ? named : std::vector<Named>()) {
       if (other.model->capability == named.front().model->capability) continue;
       if (other.sighting->signature->kind == Kind::Typed)
-        note_contradiction(named.front(), other, facts);
+        add_contradiction("gpus.name", *named.front().sighting, *other.sighting, false, facts);
       return;
     }
   }

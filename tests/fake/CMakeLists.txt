@@ -1,6 +1,10 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
+# They stand for code that is not ours, and crash on purpose.
+add_compile_options($<$<BOOL:${CUDOCTOR_SANITIZE}>:-fno-sanitize=all>)
+add_link_options($<$<BOOL:${CUDOCTOR_SANITIZE}>:-fno-sanitize=all>)
+
 add_library(fake_driver SHARED libcuda.cpp nvml.cpp settings.cpp)
 if(WIN32)
   target_sources(fake_driver PRIVATE windows/folder.cpp)
@@ -13,6 +17,8 @@ if(WIN32)
 else()
   target_sources(fake_driver PRIVATE linux/folder.cpp)
   target_link_libraries(fake_driver PRIVATE ${CMAKE_DL_LIBS})
+  add_library(unkillable SHARED linux/unkillable.cpp)
+  add_dependencies(fake_driver unkillable)
   # Like the real one, it answers to this name when preloaded, and each copy keeps to its own code.
   set_target_properties(fake_driver PROPERTIES NO_SONAME ON)
   target_link_options(fake_driver PRIVATE LINKER:-soname,libcuda.so.1 LINKER:-Bsymbolic)

@@ -8,6 +8,8 @@
 //   gpus 8               how many (default 1)
 //   version 12020        what cuDriverGetVersion gives (default 13000)
 //   cuInit hang          also crash, exit, flood, or an error number; for any function
+//   cuInit fork          it leaves a child that holds the output open (Linux)
+//   cuDeviceGetName meet it returns only once it has been called for every GPU
 //   1.cuLaunchKernel 719 the same, on GPU 1 alone
 //   1.wrong 1            GPU 1 computes a wrong result
 //   1.holder 100         another process leaves 100 MiB of GPU 1 free
@@ -19,6 +21,7 @@ namespace fake {
 
 std::filesystem::path folder();
 void crash();
+void leave_a_child();
 int setting(const std::string& key, int otherwise);
 // Does what the settings say for this call, and returns its error.
 int enter(const std::string& function, int gpu = -1);

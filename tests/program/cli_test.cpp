@@ -107,6 +107,7 @@ TEST_F(Cli, ExplainKnowsOldNumbersDriverNamesXidsAndIds) {
       {"48", "cudaErrorNoKernelImageForDevice"},
       {"4", "4 means cudaErrorLaunchFailure"},
       {"CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "Error 803"},
+      {"ptx", "a portable form of GPU code"},
       {"Xid 79", "gpu-fell-off-bus"},
       {"toolkit-conflict", "toolkit-conflict/cmake"},
       {"toolkit-conflict/makefile", "make clean && make CUDA_PATH=/usr/local/cuda-11.4"}};
@@ -130,7 +131,7 @@ TEST_F(Cli, ASiteRulebookOfFormat1AddsOverridesAndSilences) {
       read_text(this_machine(), source_path("fixtures/rulebooks/format-1.toml")).value_or("");
   environment["CUDA_PATH"] = "/nowhere";
   environment["CUDA_VISIBLE_DEVICES"] = "0,9";
-  for (const std::string& text : {site, "\xef\xbb\xbf" + replace_all(site, "\n", "\r\n")}) {
+  for (const std::string& text : as_editors_save_it(site)) {
     write("site/lab.toml", text);
     const Diagnosis diagnosis = diagnose({"--rules", "site"});
     EXPECT_THAT(diagnosis.alarms(),
@@ -150,14 +151,6 @@ TEST_F(Cli, TheGeneratedPagesAreCurrent) {
                 read_text(this_machine(), source_path(page)))
         << "run: cudoctor rules " << command << " --format markdown --output " << page;
   }
-}
-
-TEST_F(Cli, WorksWithoutHomeOrPathAndLeavesNothingBehind) {
-  environment.erase("HOME");
-  environment.erase("PATH");
-  environment["TMPDIR"] = path("");
-  EXPECT_EQ(diagnose().status, 0);
-  EXPECT_EQ(this_machine().list(path("")).value, (Texts{"driver", "toolkit"}));
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ TEST_F(Lab, APipedSnapshotIsOneLineWithoutNamesOrSecrets) {
 TEST_F(Lab, AFleetSaysThatAFileEndsEarly) {
   snapshot("node.json");
   const ProcessResult result = shell(
-      "for n in $(seq 400); do echo \"node$n: $(jq -c . node.json)\"; done | gzip >all.gz; "
+      "line=$(jq -c . node.json); for n in {1..400}; do echo \"node$n: $line\"; done | gzip >all.gz; "
       "truncate -s -2000 all.gz; " +
       shell_quote(doctor_path()) + " fleet --format json all.gz");
   EXPECT_EQ(result.code, 3);
@@ -136,6 +136,20 @@ TEST_F(Lab, AMistakeInTheRequirementsIsToldWithItsLine) {
     EXPECT_EQ(result.code, 2) << text;
     EXPECT_THAT(result.errors, ::testing::ContainsRegex(message));
   }
+}
+
+TEST_F(Lab, RequirementsAreTheSameHoweverTheyWereSaved) {
+  const auto held_against = [&](const std::string& text) {
+    return doctor({"fleet", source_path("fixtures/snapshots/format-1-healthy.json"), "--require",
+                   write("lab.toml", replace_all(text, "count = 1", "count = 2"))})
+        .output;
+  };
+  const std::string text =
+      read_text(this_machine(), source_path("fixtures/requirements/format-1.toml")).value_or("");
+  const std::string expected = held_against(text);
+  EXPECT_THAT(expected, HasSubstr("requirement"));
+  for (const std::string& saved : as_editors_save_it(text))
+    EXPECT_EQ(held_against(saved), expected);
 }
 
 TEST_F(Lab, StoredFilesOfEveryFormatStillOpen) {

@@ -8,19 +8,14 @@
 #include "src/host/native.h"
 
 namespace cudoctor::testing {
-namespace {
 
 namespace fs = std::filesystem;
 
-// Found from the running program, so that a build can be copied to a machine with a GPU.
-// CUDOCTOR_BUILD names another build, whose program is then the one under test.
 std::string built(const std::string& name) {
   if (const auto other = this_machine().variable("CUDOCTOR_BUILD"))
     return normalized(path_in(*other, "tests/" + name));
   return normalized(path_in(parent_of(fs::canonical("/proc/self/exe").string()), name));
 }
-
-}  // namespace
 
 const Host& this_machine() {
   static const auto host = make_native_host({});
@@ -43,6 +38,16 @@ std::string part(const std::string& name) {
   return host
       .real_path(path_in(host.variable("CUDOCTOR_PARTS").value_or(cache + "/cudoctor/parts"), name))
       .value_or("");
+}
+
+Texts as_editors_save_it(const std::string& text) {
+  return {text,
+          "\xef\xbb\xbf" + text,
+          replace_all(text, "\n", "\r\n"),
+          replace_all(text, "\n", "\r"),
+          std::string(trim(text)),
+          "\n\t" + replace_all(text, "\n", " \t\n  "),
+          replace_all(text, "\n", "\n\u00a0\u00a0")};
 }
 
 Sandbox::Sandbox()

@@ -21,6 +21,9 @@ using ::testing::StartsWith;
 
 const Host& this_machine();
 std::string source_path(const std::string& relative);
+// Beside the running tests, so that a build can be copied to a machine with a GPU. CUDOCTOR_BUILD
+// names another build, whose program is then the one under test.
+std::string built(const std::string& name);
 std::string doctor_path();
 bool machine_has_gpu();
 // A toolkit or driver that scripts/get-parts has installed, such as "cuda-12.6"; else empty.
@@ -43,6 +46,8 @@ struct Diagnosis {
 std::string describe(const Finding& finding);
 // Those of Linux's commands, paths and names that a text for Windows should not have.
 Texts linux_words_in(const std::string& text);
+// A TOML text as it is, and with a BOM, other line ends or stray spaces.
+Texts as_editors_save_it(const std::string& text);
 // A JSON report, with the exit status.
 Diagnosis read_diagnosis(const ProcessResult& result);
 
@@ -58,7 +63,7 @@ class Sandbox : public ::testing::Test {
   // In the sandbox's folder, with nothing but `environment`.
   [[nodiscard]] ProcessResult run(const Texts& command) const;
   [[nodiscard]] ProcessResult shell(const std::string& commands) const {
-    return run({"bash", "-c", commands});
+    return run({"bash", "--norc", "-c", commands});
   }
   // The real one, from the parts.
   [[nodiscard]] ProcessResult powershell(const std::string& commands) const;

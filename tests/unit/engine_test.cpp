@@ -182,6 +182,21 @@ TEST(Judging, CommandsAreQuotedAndAFixWithAHoleIsLeftOut) {
   EXPECT_THAT(report.findings[0].fixes[0].commands, ElementsAre("wash 'Bob'\\''s van' ${HOME}"));
 }
 
+TEST(Judging, AWordIsExplainedOnceAndNotWithinANameOrAPath) {
+  const auto titled = [](const std::string& id, const std::string& title) {
+    return replace_all(rule(id), "'t'", "'" + title + "'");
+  };
+  const Report report =
+      judge(book_of({"words = { ABS = 'ABS keeps wheels turning.', ESP = 'silenced' }\n" +
+                         titled("a", "see /ABS and ABS_LOG and ESP") +
+                         titled("b", "both ABSs fail") + titled("c", "ABS is off"),
+                     "words.ESP = ''"}),
+            car());
+  EXPECT_THAT(report.findings.at(0).notes, IsEmpty());
+  EXPECT_THAT(report.findings.at(1).notes, ElementsAre("ABS keeps wheels turning."));
+  EXPECT_THAT(report.findings.at(2).notes, IsEmpty());
+}
+
 TEST(Layering, ALaterFileChangesOnlyWhatItNames) {
   const std::string base = "[[advice.wash]]\ntext = 'by hand'\n" +
                            rule("a", "error_when = 'true'\nfix = [{ use = 'wash' }]") +

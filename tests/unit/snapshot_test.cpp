@@ -1,5 +1,7 @@
 #include "src/snapshot/snapshot.h"
 
+#include <random>
+
 #include "src/derive/derive.h"
 #include "src/engine/judge.h"
 #include "src/packed/packed.h"
@@ -39,6 +41,58 @@ std::string public_form(const std::string& fact, const std::string& text) {
                   {{"alice"}, {"/data/people/alice"}, {"gpu07.physics.example"}})
       .text(fact)
       .value_or("");
+}
+
+Value random_value(Type type, std::mt19937_64& random) {
+  const auto text = [&] {
+    const Texts pieces = {"a", "12.10", " ",      "\"",         "\\",  "\n",
+                          "{", "}",     "\u00e9", "\U0001F600", "null"};
+    std::string made;
+    for (auto left = random() % 6; left > 0; --left) made += pieces[random() % pieces.size()];
+    return made;
+  };
+  const auto small = [&] { return static_cast<std::int64_t>(random() % 1000); };
+  switch (type) {
+    case Type::Boolean:
+      return random() % 2 == 0;
+    case Type::Number:
+      return small() * small() * small() * small() - small();
+    case Type::Dotted:
+      return Version(small(), small());
+    case Type::TextList:
+      return Texts(random() % 3, text());
+    default:
+      return text();
+  }
+}
+
+TEST(Snapshot, RandomFactsComeBackUnchanged) {
+  const Catalogue& catalogue = built_in_rulebook().catalogue;
+  const Texts names = catalogue.names();
+  std::mt19937_64 random(8);
+  for (int round = 0; round < 20; ++round) {
+    Facts facts;
+    for (const std::string& name : names) {
+      const std::string group = name.substr(0, name.find('.'));
+      if (name == group || group == "report" || random() % 3 == 0) continue;
+      const bool listed = catalogue.is_list(group);
+      if (listed && !facts.lists.contains(group))
+        facts.lists[group] = {std::vector<Record>(1 + random() % 3), random() % 2 == 0, "list"};
+      Record& record =
+          listed ? facts.lists[group].items[random() % facts.lists[group].items.size()] : facts;
+      record.set_or_absent(listed ? name.substr(group.size() + 1) : name,
+                           random() % 4 == 0
+                               ? std::nullopt
+                               : std::optional(random_value(catalogue.find(name)->type, random)),
+                           std::to_string(random() % 3));
+    }
+    facts.set("options.redacted", true);
+    const std::string written = write_snapshot({facts}, round % 2 == 0);
+    const Facts read = read_snapshot(written, catalogue).observed;
+    ASSERT_EQ(render_json({}, read, true), render_json({}, facts, true));
+    for (const auto& [name, fact] : facts.all())
+      EXPECT_EQ(read.get(name).source, fact.known() ? fact.source : "") << name;
+  }
 }
 
 TEST(Snapshot, GivesTheLiveReportOnEveryMachine) {

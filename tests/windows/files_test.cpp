@@ -91,12 +91,13 @@ TEST_F(WindowsFiles, InspectReadsAProgramAndPredictsItsFate) {
 
 TEST_F(WindowsFiles, InspectReadsObjectsLibrariesAndWheelsAndRefusesACutProgram) {
   environment["PROGRAM"] = on_disk(program_with_code("13.0-default-static"));
-  ASSERT_TRUE(shell("x86_64-w64-mingw32-objcopy -I binary -O pe-x86-64 --rename-section "
-                    ".data=.nv_fatbin code a.obj && "
-                    "ar rc a.lib a.obj && cp \"$PROGRAM\" a.pyd && python3 -m zipfile -c a.whl "
-                    "a.pyd && head -c 3000 a.pyd >cut.exe")
-                  .succeeded());
-  for (const char* file : {"a.obj", "a.lib", "a.whl"})
+  ASSERT_TRUE(
+      shell("for kind in pe pe-bigobj; do x86_64-w64-mingw32-objcopy -I binary -B "
+            "i386:x86-64 -O $kind-x86-64 --rename-section .data=.nv_fatbin code $kind.obj; "
+            "done; ar rc a.lib pe.obj && cp \"$PROGRAM\" a.pyd && python3 -m zipfile -c a.whl "
+            "a.pyd && head -c 3000 a.pyd >cut.exe")
+          .succeeded());
+  for (const char* file : {"pe.obj", "pe-bigobj.obj", "a.lib", "a.whl"})
     EXPECT_THAT(doctor({"inspect", file}).output, HasSubstr("compute_75 (ISA 9.0)")) << file;
   EXPECT_THAT(doctor({"inspect", "cut.exe"}).errors, HasSubstr("cut off"));
 }

@@ -15,18 +15,39 @@ struct CoffSection {
   Bytes data;
 };
 
-std::vector<CoffSection> read_coff_sections(const Bytes& file, std::uint64_t start) {
-  constexpr std::size_t kEntry = 40;
+// As /bigobj writes it, which PyTorch and other large projects use.
+bool is_big_object(const Bytes& file) {
+  return file.peek(0, 4) == std::string_view("\0\0\xff\xff", 4) &&
+         file.peek(12, 4) == "\xc7\xa1\xba\xd1";
+}
+
+struct CoffLayout {
+  std::uint64_t machine;
+  std::uint64_t section_table;
+  std::uint64_t section_count;
+  std::uint64_t long_names;  // after the symbols
+};
+
+CoffLayout coff_layout(const Bytes& file, std::uint64_t start) {
+  if (is_big_object(file)) {
+    const std::string header = file.read(0, 56);
+    return {number_at(header, 6, 2), header.size(), number_at(header, 44, 4),
+            number_at(header, 48, 4) + number_at(header, 52, 4) * 20};
+  }
   const std::string header = file.read(start, kCoffHeader);
-  const std::string table =
-      file.read(start + kCoffHeader + number_at(header, 16, 2), number_at(header, 2, 2) * kEntry);
-  const std::uint64_t long_names = number_at(header, 8, 4) + number_at(header, 12, 4) * 18;
+  return {number_at(header, 0, 2), start + kCoffHeader + number_at(header, 16, 2),
+          number_at(header, 2, 2), number_at(header, 8, 4) + number_at(header, 12, 4) * 18};
+}
+
+std::vector<CoffSection> read_coff_sections(const Bytes& file, const CoffLayout& layout) {
+  constexpr std::size_t kEntry = 40;
+  const std::string table = file.read(layout.section_table, layout.section_count * kEntry);
   std::vector<CoffSection> sections;
   for (std::size_t at = 0; at < table.size(); at += kEntry) {
     std::string name = table.substr(at, 8);
     name.resize(std::min(name.size(), name.find('\0')));
     if (const auto offset = name.starts_with('/') ? parse_integer(name.substr(1)) : std::nullopt)
-      name = text_at(file, long_names + static_cast<std::uint64_t>(*offset));
+      name = text_at(file, layout.long_names + static_cast<std::uint64_t>(*offset));
     // Uninitialised data has no place in the file.
     if (const std::uint64_t place = number_at(table, at + 20, 4); place != 0)
       sections.push_back(
@@ -63,8 +84,9 @@ Texts imported_dlls(const std::vector<CoffSection>& sections, std::string_view o
 std::vector<CoffSection> read_coff_code(const Bytes& file, std::uint64_t start,
                                         Contents& contents) {
   contents.system = "Windows";
-  contents.processor = number_at(file.read(start, 2), 0, 2) == kForArm64 ? "aarch64" : "x86_64";
-  std::vector<CoffSection> sections = read_coff_sections(file, start);
+  const CoffLayout layout = coff_layout(file, start);
+  contents.processor = layout.machine == kForArm64 ? "aarch64" : "x86_64";
+  std::vector<CoffSection> sections = read_coff_sections(file, layout);
   for (const CoffSection& section : sections) {
     // A program keeps only eight letters of a section's name.
     if (section.name.starts_with(".nv_fatb") || section.name.starts_with("__nv_rel"))
@@ -95,6 +117,7 @@ bool is_64_bit_pe(const Bytes& file) {
 }
 
 bool is_coff_object(const Bytes& file) {
+  if (is_big_object(file)) return is_64_bit_machine(file, 6);
   return is_64_bit_machine(file, 0) && file.peek(16, 2) == std::string_view("\0\0", 2);
 }
 

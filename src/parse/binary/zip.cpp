@@ -8,10 +8,29 @@ namespace {
 
 constexpr std::uint64_t kInZip64 = 0xffffffff;
 
+// Real wheels unpack to under ten times their size, and some of that is read a few times.
+class Allowance {
+ public:
+  explicit Allowance(std::uint64_t packed_size) : left_(kOfAnyWheel + kRatio * packed_size) {}
+
+  void spend(std::uint64_t bytes) {
+    if (bytes > left_)
+      throw BadFile("unpacks to over 100 times its size, which no real wheel does");
+    left_ -= bytes;
+  }
+
+ private:
+  static constexpr std::uint64_t kOfAnyWheel = std::uint64_t{256} << 20U;
+  static constexpr std::uint64_t kRatio = 100;
+
+  std::uint64_t left_;
+};
+
 // Random access to a deflated member. It remembers the last few MiB, and else starts again.
 class Inflater {
  public:
-  explicit Inflater(Bytes packed) : packed_(std::move(packed)) {}
+  Inflater(Bytes packed, Allowance& allowance)
+      : packed_(std::move(packed)), allowance_(allowance) {}
 
   std::string read(std::uint64_t offset, std::size_t length) {
     constexpr std::size_t kRemembered = std::size_t{2} << 20U;
@@ -39,6 +58,7 @@ class Inflater {
     std::string_view rest = input;
     const std::size_t old_size = window_.size();
     const Inflate::State state = stream_.unpack(rest, window_, kStep);
+    allowance_.spend(window_.size() - old_size);
     consumed_ += input.size() - rest.size();
     if (state == Inflate::State::Damaged ||
         (window_.size() == old_size && rest.size() == input.size()))
@@ -46,6 +66,7 @@ class Inflater {
   }
 
   Bytes packed_;
+  Allowance& allowance_;
   Inflate stream_{Inflate::Format::Raw};
   std::string window_;
   std::uint64_t window_start_ = 0;
@@ -82,6 +103,8 @@ void for_each_zip_member(const Bytes& file,
   constexpr std::size_t kEntry = 46;
   constexpr std::uint64_t kDeflated = 8;
   const Bytes directory = central_directory(file);
+  Allowance declared(file.size());
+  Allowance unpacked(file.size());
   for (std::uint64_t at = 0; at < directory.size();) {
     const std::string entry = directory.read(at, kEntry);
     if (!entry.starts_with("PK\1\2")) throw BadFile("is a damaged wheel");
@@ -98,7 +121,8 @@ void for_each_zip_member(const Bytes& file,
     const std::uint64_t method = number_at(entry, 10, 2);
     if (method != 0 && method != kDeflated)
       throw BadFile("is packed by a method other than deflate");
-    const auto inflater = std::make_shared<Inflater>(packed);
+    declared.spend(std::max(size, packed_size));
+    const auto inflater = std::make_shared<Inflater>(packed, unpacked);
     visit(name, method == 0
                     ? packed
                     : Bytes([inflater](std::uint64_t from,

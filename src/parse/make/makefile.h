@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -29,6 +30,8 @@ struct World {
   std::function<Texts(const std::string& pattern)> glob;
   std::function<std::optional<std::string>(const std::string& path)> real_path;
   std::function<std::optional<std::string>(const std::string& name)> find_program;
+  // How many more folders and files `glob` may look at.
+  std::shared_ptr<std::int64_t> looks_left = std::make_shared<std::int64_t>(50'000);
 };
 
 enum class Origin { Default, Environment, File, CommandLine, Override, Automatic };
@@ -78,7 +81,7 @@ struct Makefile {
   std::int64_t work_left = 64'000'000;
   int depth = 0;
 
-  [[nodiscard]] bool exhausted() const { return work_left < 0; }
+  [[nodiscard]] bool exhausted() const { return work_left < 0 || *world.looks_left < 0; }
 };
 
 // Counts one level of inclusion or expansion, and gives up on the file if there are too many.

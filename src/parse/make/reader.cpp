@@ -234,8 +234,8 @@ class Reader {
 void read_lines(Makefile& makefile, std::string_view text, const std::string& file, bool certain) {
   const Nesting nesting(makefile);
   makefile.work_left -= std::ssize(text) * 4;
-  if (makefile.exhausted()) return;
   makefile.mentions_nvcc = makefile.mentions_nvcc || contains(text, "nvcc");
+  if (makefile.exhausted()) return;
   if (!file.empty()) {
     Variable& list = makefile.variables["MAKEFILE_LIST"];
     list = {list.value.empty() ? file : list.value + " " + file, false};

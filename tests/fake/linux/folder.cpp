@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -11,3 +12,9 @@ std::filesystem::path fake::folder() {
 }
 
 void fake::crash() { std::raise(SIGSEGV); }
+
+void fake::leave_a_child() {
+  if (fork() != 0) return;
+  sleep(600);
+  _exit(0);
+}

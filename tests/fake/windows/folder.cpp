@@ -1,6 +1,7 @@
 #include <windows.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "tests/fake/settings.h"
 
@@ -14,3 +15,6 @@ std::filesystem::path fake::folder() {
 }
 
 void fake::crash() { RaiseException(EXCEPTION_ACCESS_VIOLATION, 0, 0, nullptr); }
+
+// Windows has no fork.
+void fake::leave_a_child() { std::abort(); }

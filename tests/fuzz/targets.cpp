@@ -1,0 +1,193 @@
+#include "tests/fuzz/targets.h"
+
+#include "src/base/error.h"
+#include "src/cli/judging.h"
+#include "src/derive/derive.h"
+#include "src/engine/examples.h"
+#include "src/fleet/difference.h"
+#include "src/fleet/inventory.h"
+#include "src/fleet/node_names.h"
+#include "src/fleet/splitter.h"
+#include "src/packed/packed.h"
+#include "src/parse/binary/contents.h"
+#include "src/parse/cmake.h"
+#include "src/parse/kernel.h"
+#include "src/parse/loader.h"
+#include "src/parse/make/nvcc_use.h"
+#include "src/parse/probe_output.h"
+#include "src/parse/python.h"
+#include "src/parse/startup_file.h"
+#include "src/parse/system.h"
+#include "src/parse/toolchain.h"
+#include "src/parse/visible_devices.h"
+#include "src/render/html.h"
+#include "src/render/report.h"
+#include "src/render/triage.h"
+#include "src/snapshot/redact.h"
+#include "src/snapshot/snapshot.h"
+#include "src/triage/reader.h"
+
+namespace cudoctor::testing {
+namespace {
+
+template <void (*work)(std::string_view)>
+void unless_refused(std::string_view bytes) {
+  try {
+    work(bytes);
+  } catch (const UserError&) {
+  } catch (const LanguageError&) {
+  } catch (const binary::BadFile&) {
+  }
+}
+
+Report judge_and_show(Facts facts) {
+  Report report = judge_for(built_in_rulebook(), {})(facts);
+  const std::string text = render_text(report, {}) + render_reply(report);
+  if (text.find('\x1b') != kNowhere) throw std::logic_error("a control character got through");
+  render_json(report, facts, true);
+  render_html(report, facts);
+  fleet::plan_for({fleet::machine_of(facts, report)}, built_in_tables());
+  return report;
+}
+
+void fuzz_report(std::string_view bytes) {
+  static const triage::ReportReader reader(built_in_rulebook(), built_in_tables());
+  judge_and_show(reader.read(bytes));
+}
+
+void fuzz_snapshot(std::string_view bytes) {
+  const Facts observed = read_snapshot(bytes, built_in_rulebook().catalogue).observed;
+  const fleet::Side side{"a", observed, judge_and_show(derive(observed, built_in_tables()))};
+  fleet::compare(side, {}, built_in_rulebook());
+  write_snapshot(
+      {redacted(without_private_text(observed), {{"alice"}, {"/home/alice"}, {"node1"}})}, true);
+}
+
+void fuzz_makefile(std::string_view bytes) {
+  const auto same = [](const std::string& path) { return std::optional(path); };
+  make::World world{"/project",
+                    "x86_64",
+                    [](const std::string&) { return std::optional<std::string>(); },
+                    [&](const std::string&) { return std::optional(std::string(bytes)); },
+                    [](const std::string& pattern) { return Texts{pattern}; },
+                    same,
+                    same};
+  make::Makefile makefile = make::read_makefile("Makefile", std::move(world));
+  make::find_nvcc_use(makefile);
+  make::find_sub_makes(makefile);
+}
+
+binary::Bytes file_of(std::string_view bytes) {
+  return {[bytes](std::uint64_t offset, std::size_t length) {
+            return std::string(bytes.substr(offset, length));
+          },
+          bytes.size()};
+}
+
+template <void (*read)(const binary::Bytes&, binary::Contents&)>
+void fuzz_binary(std::string_view bytes) {
+  binary::Contents contents;
+  read(file_of(bytes), contents);
+}
+
+void fuzz_archive(std::string_view bytes) { binary::read_contents(file_of(bytes)); }
+
+void fuzz_condition(std::string_view bytes) {
+  static const Facts facts =
+      triage::ReportReader(built_in_rulebook(), built_in_tables())
+          .read(
+              "GPU 0: Tesla T4 (UUID: GPU-1)\nGPU 1: Tesla K80 (UUID: GPU-2)\n"
+              "Driver Version: 470.256.02 CUDA Version: 11.4\ncudaErrorNoDevice");
+  const Vocabulary vocabulary{&built_in_rulebook().catalogue, {}};
+  if (bytes.find('{') != kNowhere) {
+    const Phrase phrase(bytes, vocabulary);
+    for (const Shell shell : {Shell::Posix, Shell::PowerShell})
+      static_cast<void>(phrase.fill_command({&facts, {}, nullptr, shell}));
+    return;
+  }
+  const Condition condition = parse_condition(bytes, vocabulary, [](const std::string& name) {
+    return name.find('.') == kNowhere && name.find('_') != kNowhere
+               ? built_in_rulebook().uses_powershell
+               : nullptr;
+  });
+  Texts missing;
+  if (evaluate(condition, {&facts}, &missing) != evaluate(condition, {&facts}))
+    throw std::logic_error("asking what is missing changed the answer");
+}
+
+void fuzz_requirements(std::string_view bytes) {
+  fleet::hold_against(fleet::read_requirements({"lab.toml", std::string(bytes)}), {});
+}
+
+void fuzz_site_rules(std::string_view bytes) {
+  static const SourceFile catalogue = {
+      "facts",
+      "[driver]\nabout = ''\nfacts = { version = ['version', ''], library = ['text', ''] }\n"
+      "[gpus]\nlist = true\nabout = ''\nfacts = { name = ['text', ''], index = ['number', ''] }"};
+  test_rulebook(load_rulebook({catalogue}, {}, {{"site.toml", std::string(bytes)}}),
+                [](const std::string&) { return Facts(); });
+}
+
+void fuzz_settings(std::string_view bytes) {
+  unless_refused<fuzz_requirements>(bytes);
+  fuzz_site_rules(bytes);
+}
+
+void fuzz_tool_output(std::string_view bytes) {
+  const std::string text(bytes);
+  parse_cmake_cache(text, "CMakeCache.txt");
+  parse_cmake_lists(text);
+  parse_kernel_log(text);
+  parse_loaded_module(text);
+  parse_modinfo(text);
+  find_module_file(text);
+  blocks_module(text, "nvidia");
+  blocking_parameter(text, "nvidia");
+  parse_library_listing(text);
+  LoaderTrace trace;
+  parse_loader_trace(text, trace);
+  parse_loader_cache(text, "libcuda");
+  runtime_family(text);
+  static_cast<void>(ProbeOutput(text).last_call());
+  parse_pins(text);
+  parse_metadata_name(text);
+  parse_conda_name(text);
+  assigned_value(text, "cuda");
+  keyed_value(text, "cuda");
+  cuda_of_local_tag(text);
+  parse_startup_file(text, {"CUDA_HOME"},
+                     [](const std::string& name) { return std::optional(name); });
+  parse_os_release(text);
+  parse_tool_release(text);
+  parse_version_file(text);
+  parse_nvcc_plan(text);
+  parse_compiler_version(text);
+  parse_compiler_limit(text, "gcc");
+  parse_msvc_banner(text);
+  parse_msvc_limits(text);
+  first_error_line(text);
+  repair_visible_devices(text, std::nullopt);
+  fleet::Splitter splitter([](const fleet::Answer&) {});
+  splitter.feed(text);
+  splitter.finish();
+  fleet::folded(fleet::unfolded(text));
+}
+
+}  // namespace
+
+const std::map<std::string, FuzzTarget>& fuzz_targets() {
+  static const std::map<std::string, FuzzTarget> targets = {
+      {"report", unless_refused<fuzz_report>},
+      {"snapshot", unless_refused<fuzz_snapshot>},
+      {"makefile", unless_refused<fuzz_makefile>},
+      {"elf", unless_refused<fuzz_binary<binary::read_elf>>},
+      {"pe", unless_refused<fuzz_binary<binary::read_pe>>},
+      {"gpu-code", unless_refused<fuzz_binary<binary::read_gpu_code>>},
+      {"archive", unless_refused<fuzz_archive>},
+      {"condition", unless_refused<fuzz_condition>},
+      {"settings", unless_refused<fuzz_settings>},
+      {"tool-output", unless_refused<fuzz_tool_output>}};
+  return targets;
+}
+
+}  // namespace cudoctor::testing
