@@ -25,7 +25,11 @@ add_link_options(LINKER:--gc-sections)
 # The doctor has to start even when LD_LIBRARY_PATH holds an old libstdc++.
 add_link_options(-static-libstdc++ -static-libgcc)
 include_directories("${PROJECT_SOURCE_DIR}")
+set(for_speed -O2)
 if(CUDOCTOR_SANITIZE)
+  # Such code takes several times as long to optimise.
+  set(for_speed -Og)
+  set(CMAKE_CXX_FLAGS_RELEASE -Og)
   add_compile_options(-fsanitize=${CUDOCTOR_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1)
   # Linked in, so that the tests may preload libraries of their own.
   add_link_options(-fsanitize=${CUDOCTOR_SANITIZE} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
@@ -96,11 +100,15 @@ target_link_libraries(triage PRIVATE Boost::headers)
 target_link_libraries(snapshot PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 # These see every byte of a log, or every fact of thousands of machines.
 foreach(layer facts derive match engine snapshot triage book)
-  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:${for_speed}>)
 endforeach()
 target_link_libraries(probe PRIVATE ${CMAKE_DL_LIBS} Threads::Threads Eigen3::Eigen)
 set_source_files_properties(src/probe/bench/cpu_product.cpp src/probe/bench/product.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2)
+                            PROPERTIES COMPILE_OPTIONS ${for_speed})
+if(CUDOCTOR_SANITIZE)
+  # It is all Eigen's.
+  set_property(SOURCE src/probe/bench/cpu_product.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_library(avx2_product OBJECT src/probe/bench/cpu_product.cpp)
   target_link_libraries(avx2_product PRIVATE Eigen3::Eigen)

@@ -1,6 +1,9 @@
 include(GoogleTest)
 # Tests are compiled more often than they are run.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+if(CUDOCTOR_SANITIZE)
+  add_compile_options(-fno-sanitize=undefined)
+endif()
 
 add_subdirectory(fake)
 add_library(fuzz_targets STATIC fuzz/targets.cpp)

@@ -100,9 +100,12 @@ class Parser {
 
   Condition negation() {
     if (++depth_ > kDeepestNesting) throw LanguageError("expected at most 64 levels of nesting");
-    Condition result = accept("not") ? make({.kind = Kind::Not, .operands = {negation()}}) : test();
+    const bool negated = accept("not");
+    // Apart, since GCC 12 unwinds wrongly from an exception within a braced operand of ?:.
+    Condition inner = negated ? negation() : test();
     --depth_;
-    return result;
+    if (!negated) return inner;
+    return make({.kind = Kind::Not, .operands = {inner}});
   }
 
   Condition test() {

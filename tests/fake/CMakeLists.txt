@@ -2,8 +2,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 # They stand for code that is not ours, and crash on purpose.
-add_compile_options($<$<BOOL:${CUDOCTOR_SANITIZE}>:-fno-sanitize=all>)
-add_link_options($<$<BOOL:${CUDOCTOR_SANITIZE}>:-fno-sanitize=all>)
+if(CUDOCTOR_SANITIZE)
+  add_compile_options(-fno-sanitize=all)
+  add_link_options(-fno-sanitize=all)
+endif()
 
 add_library(fake_driver SHARED libcuda.cpp nvml.cpp settings.cpp)
 if(WIN32)

@@ -58,6 +58,7 @@ TEST_F(Limits, AMakefileWithoutEndIsGivenUpAndTheRestIsDiagnosed) {
 
 TEST_F(Limits, OtherFilesThatAreOneLongLineRaiseNoAlarm) {
   script("toolkit/bin/nvcc", "echo 'Cuda compilation tools, release 11.4, V11.4.152'");
+  environment["PATH"] = path("toolkit/bin") + ":/usr/bin:/bin";
   for (const auto& [name, text] : std::map<std::string, std::string>{
            {"CMakeLists.txt", "project(a CUDA)\nset(CMAKE_CUDA_ARCHITECTURES " +
                                   repeated("80 ", kLongLine / 3) + ")\n"},

@@ -26,6 +26,8 @@ TEST_F(Surroundings, ADeadMountOnPathIsNamedAndWhatComesAfterItIsFound) {
       "mkdir -p dead && exec 9<>/dev/fuse && "
       "mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 dead dead";
   if (!with_own_mounts(mount).succeeded()) GTEST_SKIP() << "this user cannot mount with FUSE";
+  // The search for leaks would wait for the thread that is stuck.
+  environment["ASAN_OPTIONS"] = "detect_leaks=0";
   environment["SEARCH"] = path("dead/bin") + ":" + path("dead/sbin") + ":" + nvcc_in("toolkit");
   const Diagnosis diagnosis = read_diagnosis(
       with_own_mounts(mount + " && PATH=$SEARCH:$PATH $DOCTOR --timeout 2 --format json 9>&-"));

@@ -77,11 +77,17 @@ std::string Sandbox::script(const std::string& name, const std::string& body) co
 }
 
 ProcessResult Sandbox::run(const Texts& command) const {
-  Texts arguments = {"/usr/bin/env", "-i", "-C", folder_};
+  // A probe that crashes has to do so as it would without ASan.
+  Texts arguments = {"/usr/bin/env", "-i", "-C", folder_, "ASAN_OPTIONS=handle_segv=0"};
   for (const auto& variable : environment)
     arguments.push_back(variable.first + "=" + variable.second);
   arguments.insert(arguments.end(), command.begin(), command.end());
-  return this_machine().run({arguments, {}, std::chrono::minutes(3)});
+  ProcessResult result = this_machine().run({arguments, {}, std::chrono::minutes(3)});
+  EXPECT_NE(result.end, ProcessResult::End::TimedOut) << join(command, " ");
+  // A sanitizer exits with 1, like a diagnosis that finds an error.
+  for (const char* sign : {"Sanitizer", ": runtime error:", "Assertion '"})
+    EXPECT_FALSE(contains(result.errors, sign)) << result.errors;
+  return result;
 }
 
 ProcessResult Sandbox::powershell(const std::string& commands) const {

@@ -12,14 +12,12 @@
 
 #include <boost/version.hpp>
 #if BOOST_VERSION >= 108600
-#include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/error.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 namespace process = boost::process::v1;
 #else
-#include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
@@ -53,6 +51,14 @@ Texts changed_environment(const EnvironmentChanges& changes) {
   return entries;
 }
 
+// Boost's own argument list reads the first letter of an empty argument.
+std::vector<char*> pointers_to(Texts& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 // Runs between fork and exec, so it must not allocate.
 void prepare_child(const std::array<int, 3>& streams, Isolation isolation) {
   int target = 0;
@@ -69,21 +75,24 @@ void prepare_child(const std::array<int, 3>& streams, Isolation isolation) {
 
 std::optional<pid_t> launch(const Command& command, const std::array<int, 3>& streams,
                             Isolation isolation) {
-  const std::string& first = command.arguments.front();
-  const std::string program = first == Command::kSelf ? own_executable() : first;
-  const Texts arguments(command.arguments.begin() + 1, command.arguments.end());
+  Texts words = command.arguments;
+  if (words.front() == Command::kSelf) words.front() = own_executable();
+  if (words.front().empty()) return std::nullopt;
   Texts entries = changed_environment(command.environment);
-  std::vector<char*> environment;
-  for (std::string& entry : entries) environment.push_back(entry.data());
-  environment.push_back(nullptr);
+  std::vector<char*> arguments = pointers_to(words);
+  std::vector<char*> environment = pointers_to(entries);
 
   // Boost's pipe for exec errors would leak into a child that another thread starts meanwhile.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   std::error_code error;
   process::child child(
-      process::exe = program, process::args = arguments, error,
-      process::extend::on_setup = [&](auto& executor) { executor.env = environment.data(); },
+      process::exe = words.front(), error,
+      process::extend::on_setup =
+          [&](auto& executor) {
+            executor.cmd_line = arguments.data();
+            executor.env = environment.data();
+          },
       process::extend::on_exec_setup = [&](auto&) { prepare_child(streams, isolation); });
   if (error) return std::nullopt;
   child.detach();
