@@ -27,9 +27,11 @@ add_link_options(-static-libstdc++ -static-libgcc)
 include_directories("${PROJECT_SOURCE_DIR}")
 set(for_speed -O2)
 if(CUDOCTOR_SANITIZE)
-  # Such code takes several times as long to optimise.
-  set(for_speed -Og)
-  set(CMAKE_CXX_FLAGS_RELEASE -Og)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It takes several times as long to optimise such code.
+    set(for_speed -Og)
+    set(CMAKE_CXX_FLAGS_RELEASE -Og)
+  endif()
   add_compile_options(-fsanitize=${CUDOCTOR_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1)
   # Linked in, so that the tests may preload libraries of their own.
   add_link_options(-fsanitize=${CUDOCTOR_SANITIZE} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")

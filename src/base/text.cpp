@@ -155,6 +155,8 @@ std::string did_you_mean(std::string_view typed, const Texts& candidates) {
   std::string suggestion;
   std::size_t closest = typed.size() / 4 + 2;
   for (const std::string& candidate : candidates) {
+    if (candidate.size() >= typed.size() + closest || typed.size() >= candidate.size() + closest)
+      continue;
     const std::size_t distance = edit_distance(typed, candidate);
     if (distance >= closest) continue;
     closest = distance;

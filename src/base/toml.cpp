@@ -1,3 +1,7 @@
+// toml++ asserts what is false of some bad input, before it goes on to name the mistake. Under
+// NDEBUG it would have the compiler assume those things.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #define TOML_MAX_NESTED_VALUES 64
 #include <toml++/toml.h>
 

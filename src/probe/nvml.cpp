@@ -6,12 +6,10 @@
 namespace cudoctor::probe {
 namespace {
 
-using nvml::Device;
-
 constexpr int kVgpuGuest = 2;
 
 void report_text(const Session& gpu, std::string_view key,
-                 Function<Device, char*, unsigned> function, Device device) {
+                 Function<nvml::Device, char*, unsigned> function, nvml::Device device) {
   if (std::array<char, 128> text{}; gpu.call(function, device, text.data(), 127) == 0) {
     gpu.report(key, text.data());
   }
@@ -20,7 +18,7 @@ void report_text(const Session& gpu, std::string_view key,
 // As "pid:bytes …", with -1 where the driver does not tell the size.
 template <typename Entry>
 bool report_processes(const Session& gpu, std::string_view key, nvml::ProcessQuery<Entry> query,
-                      Device device) {
+                      nvml::Device device) {
   std::vector<Entry> entries(1024);
   auto count = static_cast<unsigned>(entries.size());
   if (gpu.call(query, device, &count, entries.data()) != 0) return false;
@@ -34,7 +32,7 @@ bool report_processes(const Session& gpu, std::string_view key, nvml::ProcessQue
   return true;
 }
 
-void report_use(const Session& gpu, Device device) {
+void report_use(const Session& gpu, nvml::Device device) {
   if (nvml::Memory memory{}; gpu.call(nvml::kMemory, device, &memory) == 0) {
     gpu.report("memory_total", static_cast<std::int64_t>(memory.total));
     gpu.report("memory_free", static_cast<std::int64_t>(memory.free));
@@ -47,7 +45,7 @@ void report_use(const Session& gpu, Device device) {
   }
 }
 
-void report_identity(const Session& gpu, Device device) {
+void report_identity(const Session& gpu, nvml::Device device) {
   report_text(gpu, "name", nvml::kName, device);
   report_text(gpu, "uuid", nvml::kUuid, device);
   if (nvml::Pci pci{};
@@ -61,7 +59,7 @@ void report_identity(const Session& gpu, Device device) {
   }
 }
 
-void report_link(const Session& gpu, Device device) {
+void report_link(const Session& gpu, nvml::Device device) {
   for (const auto& [key, query] :
        {std::pair("link_width", nvml::kLinkWidth), std::pair("max_link_width", nvml::kMaxLinkWidth),
         std::pair("max_link_generation", nvml::kMaxLinkGeneration)}) {
@@ -70,7 +68,7 @@ void report_link(const Session& gpu, Device device) {
   }
 }
 
-void report_virtualization(const Session& gpu, Device device) {
+void report_virtualization(const Session& gpu, nvml::Device device) {
   int mode = 0;
   if (gpu.call(nvml::kVirtualization, device, &mode) != 0) return;
   gpu.report("virtualization", mode);
@@ -84,7 +82,7 @@ void report_virtualization(const Session& gpu, Device device) {
              std::any_of(licences.items.begin(), licences.items.end(), granted) ? 1 : 0);
 }
 
-void report_partitions(const Session& gpu, Device device) {
+void report_partitions(const Session& gpu, nvml::Device device) {
   unsigned current = 0;
   unsigned pending = 0;
   if (gpu.call(nvml::kMigMode, device, &current, &pending) != 0) return;
@@ -93,7 +91,7 @@ void report_partitions(const Session& gpu, Device device) {
   if (current == 0 || gpu.call(nvml::kMostMigDevices, device, &most) != 0) return;
   int found = 0;
   for (unsigned slot = 0; slot < most; ++slot) {
-    Device instance = nullptr;
+    nvml::Device instance = nullptr;
     if (gpu.call(nvml::kMigDevice, device, slot, &instance) != 0) continue;
     const Session partition = gpu.for_gpu(found++);
     report_text(partition, "uuid", nvml::kUuid, instance);
@@ -102,7 +100,7 @@ void report_partitions(const Session& gpu, Device device) {
   gpu.report("mig_instances", found);
 }
 
-void report_health(const Session& gpu, Device device) {
+void report_health(const Session& gpu, nvml::Device device) {
   if (int mode = 0; gpu.call(nvml::kComputeMode, device, &mode) == 0) {
     gpu.report("compute_mode", mode);
   }
@@ -130,7 +128,7 @@ void report_health(const Session& gpu, Device device) {
 
 void report_gpu(const Session& gpu, unsigned index) {
   gpu.report("describing", 1);
-  Device device = nullptr;
+  nvml::Device device = nullptr;
   const int error = gpu.call(nvml::kHandle, index, &device);
   gpu.report("error", error);
   for (const auto report : {report_identity, report_use, report_virtualization, report_partitions,

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdio>
 #include <fstream>
+#include <random>
 
 #include "src/base/text.h"
 
@@ -59,9 +60,13 @@ bool run_once(Contestant& contestant) {
 }
 
 int compare(std::vector<Contestant>& all, std::int64_t rounds) {
+  std::vector<std::reference_wrapper<Contestant>> order(all.begin(), all.end());
+  std::mt19937 random(1);
   // Round 0 warms the caches.
   for (std::int64_t round = 0; round <= rounds; ++round) {
-    for (Contestant& contestant : all) {
+    // The driver is still clearing up after one run when the next starts.
+    std::shuffle(order.begin(), order.end(), random);
+    for (Contestant& contestant : order) {
       if (!run_once(contestant)) {
         std::fprintf(stderr, "%s did not give what was expected\n", contestant.title.c_str());
         return 1;

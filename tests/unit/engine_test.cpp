@@ -96,6 +96,7 @@ TEST(Conditions, AnIncompleteListProvesOnlyWhatItShows) {
 TEST(Loading, NamesTheLineAndWhatWasExpected) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"[[rule]\n", "file0:1: "},
+      {"[=]\n", "file0:1: Error while parsing key"},
       {rule("a", "", "car.runing"),
        "file0:3: unknown fact \"car.runing\" (did you mean \"car.running\"?)"},
       {rule("a", "", "car.firmware > 'new'"), "file0:3: expected the same type"},

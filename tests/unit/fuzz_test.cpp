@@ -9,6 +9,7 @@ namespace {
 
 TEST(Fuzzing, EveryFindingIsNowTakenOrRefused) {
   const Texts findings = glob(this_machine(), "*/*", source_path("fixtures/fuzz"));
+  EXPECT_THAT(findings, Not(IsEmpty()));
   for (const std::string& file : findings) {
     const FuzzTarget target = fuzz_targets().at(name_of(parent_of(file)));
     EXPECT_NO_THROW(target(this_machine().read(file, Host::kLargestFile).value.value_or("")))
