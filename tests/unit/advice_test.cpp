@@ -49,7 +49,7 @@ std::vector<Version> named_drivers(const std::string& fix) {
     if (is_one_of(word, {"nvidia-open", "nvidia-open-dkms", "akmod-nvidia"}) ||
         contains(word, "G07"))
       found.emplace_back(9999);
-    if (contains(word, "G06")) found.emplace_back(580);
+    if (package && contains(word, "G06")) found.emplace_back(580);
   }
   return found;
 }
