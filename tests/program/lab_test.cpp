@@ -43,7 +43,8 @@ TEST_F(Lab, APipedSnapshotIsOneLineWithoutNamesOrSecrets) {
 TEST_F(Lab, AFleetSaysThatAFileEndsEarly) {
   snapshot("node.json");
   const ProcessResult result = shell(
-      "line=$(jq -c . node.json); for n in {1..400}; do echo \"node$n: $line\"; done | gzip >all.gz; "
+      "line=$(jq -c . node.json); for n in {1..400}; do echo \"node$n: $line\"; done | gzip "
+      ">all.gz; "
       "truncate -s -2000 all.gz; " +
       shell_quote(doctor_path()) + " fleet --format json all.gz");
   EXPECT_EQ(result.code, 3);
