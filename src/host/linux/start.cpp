@@ -24,8 +24,9 @@ std::atomic<int> interrupting_signal = 0;
 void pass_to_watcher(int signal) {
   interrupting_signal = signal;
   ::sem_post(&interrupted);
+  if (signal != SIGPIPE) return;
   // This one comes from our own write, which must not go on to report its failure.
-  while (signal == SIGPIPE) ::pause();
+  while (true) ::pause();
 }
 
 void clear_away_and_die() {
