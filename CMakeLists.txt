@@ -94,8 +94,7 @@ add_layer(cli STATIC src/cli base host probe checks derive engine snapshot triag
 
 target_link_libraries(base PRIVATE Threads::Threads)
 target_include_directories(base SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE}")
-target_link_libraries(host PRIVATE Boost::headers Threads::Threads $<$<BOOL:${WIN32}>:setupapi>)
-target_compile_definitions(host PRIVATE BOOST_PROCESS_USE_STD_FS)
+target_link_libraries(host PRIVATE Threads::Threads $<$<BOOL:${WIN32}>:setupapi>)
 target_link_libraries(parse PRIVATE ZLIB::ZLIB)
 target_link_libraries(match PRIVATE Boost::headers)
 target_link_libraries(triage PRIVATE Boost::headers)

@@ -23,10 +23,9 @@ std::optional<Texts> installed_packages(const Context& context) {
   if (family == "ubuntu" || family == "debian") {
     // A package that is removed but not purged keeps its .list file, but not this one.
     Texts names;
-    for (const char* pattern :
-         {"/var/lib/dpkg/info/*nvidia*.md5sums", "/var/lib/dpkg/info/*cuda*.md5sums"}) {
-      for (const std::string& file : glob(host, pattern))
-        names.push_back(name_of(file).substr(0, name_of(file).find_first_of(":.")));
+    for (const std::string& file : host.list("/var/lib/dpkg/info").value.value_or(Texts{})) {
+      if (file.ends_with(".md5sums") && (contains(file, "nvidia") || contains(file, "cuda")))
+        names.push_back(file.substr(0, file.find_first_of(":.")));
     }
     return names;
   }

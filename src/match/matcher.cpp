@@ -141,26 +141,44 @@ struct Matcher::Index {
   std::vector<std::size_t> most_sightings;
   std::vector<Phrase> phrases;
   std::array<std::uint32_t, 256> first_steps{};
-  boost::unordered_flat_map<std::uint32_t, std::uint32_t> steps;
-  // By node: a bit for each letter that may have a step, which spares most look-ups.
-  std::vector<std::uint64_t> next_letters = {0};
-  std::vector<std::uint32_t> ending_at = {0};  // by node: a phrase, counted from 1
+  struct Node {
+    std::uint64_t branch_letters = 0;  // a bit for each that may have one, which spares look-ups
+    std::uint32_t phrase = 0;          // that ends here, counted from 1
+    std::uint8_t letter_to_next = 0;   // most steps lead to the very next node
+  };
+  std::vector<Node> nodes = {{}};
+  boost::unordered_flat_map<std::uint32_t, std::uint32_t> branches;
+
+  // Both return the node that the letter leads to. There is no step to node 0.
+  [[nodiscard]] std::uint32_t step(std::uint32_t node, char letter) const {
+    if (nodes[node].letter_to_next == folded(letter)) return node + 1;
+    if ((nodes[node].branch_letters & bit_of(letter)) == 0) return 0;
+    const auto branch = branches.find(key(node, letter));
+    return branch != branches.end() ? branch->second : 0;
+  }
+  std::uint32_t add_step(std::uint32_t node, char letter) {
+    const auto next = static_cast<std::uint32_t>(nodes.size());
+    if (node == 0) {
+      first_steps[folded(letter)] = next;
+    } else if (next == node + 1) {
+      nodes[node].letter_to_next = folded(letter);
+    } else {
+      nodes[node].branch_letters |= bit_of(letter);
+      branches[key(node, letter)] = next;
+    }
+    nodes.emplace_back();
+    return next;
+  }
 
   void add(std::size_t signature, std::string_view phrase) {
     std::uint32_t node = 0;
     for (const char letter : phrase) {
       if (folded(letter) == 0) continue;
-      std::uint32_t& next = node == 0 ? first_steps[folded(letter)] : steps[key(node, letter)];
-      if (next == 0) {
-        next = static_cast<std::uint32_t>(ending_at.size());
-        ending_at.push_back(0);
-        next_letters.push_back(0);
-      }
-      next_letters[node] |= bit_of(letter);
-      node = next;
+      const std::uint32_t next = node == 0 ? first_steps[folded(letter)] : step(node, letter);
+      node = next != 0 ? next : add_step(node, letter);
     }
-    phrases.push_back({signature, phrase, ending_at[node]});
-    ending_at[node] = static_cast<std::uint32_t>(phrases.size());
+    phrases.push_back({signature, phrase, nodes[node].phrase});
+    nodes[node].phrase = static_cast<std::uint32_t>(phrases.size());
   }
 
   static std::uint64_t bit_of(char letter) {
@@ -173,12 +191,10 @@ struct Matcher::Index {
                std::vector<std::pair<const Phrase*, std::size_t>>& found) const {
     std::uint32_t node = first_steps[folded(text[start])];
     for (std::size_t at = start + 1; node != 0; ++at) {
-      for (std::size_t phrase = ending_at[node]; phrase != 0; phrase = phrases[phrase - 1].next)
+      for (std::size_t phrase = nodes[node].phrase; phrase != 0; phrase = phrases[phrase - 1].next)
         found.emplace_back(&phrases[phrase - 1], at);
       while (at < text.size() && folded(text[at]) == 0) ++at;
-      if (at == text.size() || (next_letters[node] & bit_of(text[at])) == 0) return;
-      const auto step = steps.find(key(node, text[at]));
-      node = step != steps.end() ? step->second : 0;
+      node = at < text.size() ? step(node, text[at]) : 0;
     }
   }
 
@@ -210,10 +226,9 @@ Matcher::Matcher(const std::vector<Signature>& borrowed, std::vector<Signature> 
   index->own = std::move(own);
   // Growing to the size of the built-in rules would take longer than a short report does.
   constexpr std::size_t kUsualStepsOfOne = 24;
-  const std::size_t expected = (borrowed.size() + index->own.size()) * kUsualStepsOfOne;
-  index->steps.reserve(expected);
-  index->next_letters.reserve(expected);
-  index->ending_at.reserve(expected);
+  const std::size_t signatures = borrowed.size() + index->own.size();
+  index->nodes.reserve(signatures * kUsualStepsOfOne);
+  index->branches.reserve(signatures);
   for (const auto* some : {&borrowed, &std::as_const(index->own)}) {
     for (const Signature& signature : *some) {
       for (const std::string& phrase : signature.any) index->add(index->signatures.size(), phrase);

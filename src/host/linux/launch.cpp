@@ -7,23 +7,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <mutex>
-#include <utility>
-
-#include <boost/version.hpp>
-#if BOOST_VERSION >= 108600
-#include <boost/process/v1/child.hpp>
-#include <boost/process/v1/error.hpp>
-#include <boost/process/v1/exe.hpp>
-#include <boost/process/v1/extend.hpp>
-namespace process = boost::process::v1;
-#else
-#include <boost/process/child.hpp>
-#include <boost/process/error.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/extend.hpp>
-namespace process = boost::process;
-#endif
 
 namespace cudoctor {
 namespace {
@@ -38,7 +21,6 @@ std::string own_executable() {
   return started_as != nullptr ? started_as : kLink;
 }
 
-// Boost's own environment class drops empty values, and an empty CUDA_VISIBLE_DEVICES matters.
 Texts changed_environment(const EnvironmentChanges& changes) {
   Texts entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -51,7 +33,6 @@ Texts changed_environment(const EnvironmentChanges& changes) {
   return entries;
 }
 
-// Boost's own argument list reads the first letter of an empty argument.
 std::vector<char*> pointers_to(Texts& texts) {
   std::vector<char*> pointers;
   for (std::string& text : texts) pointers.push_back(text.data());
@@ -59,7 +40,7 @@ std::vector<char*> pointers_to(Texts& texts) {
   return pointers;
 }
 
-// Runs between fork and exec, so it must not allocate.
+// Runs in our own memory until the exec, so it makes system calls only.
 void prepare_child(const std::array<int, 3>& streams, Isolation isolation) {
   int target = 0;
   for (const int stream : streams) ::dup2(stream, target++);
@@ -71,6 +52,23 @@ void prepare_child(const std::array<int, 3>& streams, Isolation isolation) {
   ::setrlimit(RLIMIT_CORE, &no_core_dump);
 }
 
+// A fork, as Boost.Process makes, copies the page tables of every thread's heap, which is a fifth
+// of a short run. posix_spawn cannot tie the child's life to ours.
+[[gnu::noinline]] std::optional<pid_t> spawn(char* const* arguments, char* const* environment,
+                                             const std::array<int, 3>& streams,
+                                             Isolation isolation) {
+  volatile bool failed = false;
+  const pid_t child = ::vfork();
+  if (child == 0) {
+    prepare_child(streams, isolation);
+    ::execve(arguments[0], arguments, environment);
+    failed = true;
+    ::_exit(127);
+  }
+  if (failed) ::waitpid(child, nullptr, 0);
+  return child < 0 || failed ? std::nullopt : std::optional(child);
+}
+
 }  // namespace
 
 std::optional<pid_t> launch(const Command& command, const std::array<int, 3>& streams,
@@ -79,24 +77,7 @@ std::optional<pid_t> launch(const Command& command, const std::array<int, 3>& st
   if (words.front() == Command::kSelf) words.front() = own_executable();
   if (words.front().empty()) return std::nullopt;
   Texts entries = changed_environment(command.environment);
-  std::vector<char*> arguments = pointers_to(words);
-  std::vector<char*> environment = pointers_to(entries);
-
-  // Boost's pipe for exec errors would leak into a child that another thread starts meanwhile.
-  static std::mutex one_at_a_time;
-  const std::scoped_lock lock(one_at_a_time);
-  std::error_code error;
-  process::child child(
-      process::exe = words.front(), error,
-      process::extend::on_setup =
-          [&](auto& executor) {
-            executor.cmd_line = arguments.data();
-            executor.env = environment.data();
-          },
-      process::extend::on_exec_setup = [&](auto&) { prepare_child(streams, isolation); });
-  if (error) return std::nullopt;
-  child.detach();
-  return child.id();
+  return spawn(pointers_to(words).data(), pointers_to(entries).data(), streams, isolation);
 }
 
 void record_end(int status, ProcessResult& result) {

@@ -20,6 +20,16 @@ namespace {
 sem_t interrupted;
 std::atomic<int> interrupting_signal = 0;
 
+// A low `ulimit` may leave no room for one.
+bool start_thread(std::function<void()> work) {
+  try {
+    std::thread(std::move(work)).detach();
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
 // Removing a folder is not safe in a handler, so a thread does it.
 void pass_to_watcher(int signal) {
   interrupting_signal = signal;
@@ -49,11 +59,7 @@ void watch_for_interruption() {
   // A write past `ulimit -f` then fails as on a full disk.
   handle_unless_ignored(SIGXFSZ, [](int /*signal*/) {});
   ::sem_init(&interrupted, 0, 0);
-  try {
-    std::thread(clear_away_and_die).detach();
-  } catch (const std::system_error&) {
-    return;
-  }
+  if (!start_thread(clear_away_and_die)) return;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE})
     handle_unless_ignored(signal, pass_to_watcher);
 }
@@ -67,8 +73,9 @@ void take_heap_at_once() {
   char* const start = static_cast<char*>(::sbrk(0));
   for (std::vector<std::string> taken; ::sbrk(0) == start && taken.size() < 4;)
     taken.emplace_back(100'000, 0);
-  ::madvise(start, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - start), kPopulateWrite);
   ::mallopt(M_TOP_PAD, kUsualPad);
+  const auto size = static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - start);
+  start_thread([=] { ::madvise(start, size, kPopulateWrite); });
 }
 
 }  // namespace
@@ -81,8 +88,8 @@ void prepare_process() {
   // Each further arena reserves 64 MiB, which under a low `ulimit -v` would starve the checks.
   if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
     ::mallopt(M_ARENA_MAX, 1);
-  take_heap_at_once();
   watch_for_interruption();
+  take_heap_at_once();
 }
 
 }  // namespace cudoctor
