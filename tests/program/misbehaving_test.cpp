@@ -1,4 +1,9 @@
 // Libraries and tools that hang, crash or flood. A hang outlasts the sandbox's own time limit.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
 #include "tests/support/watched_sandbox.h"
 
 namespace cudoctor::testing {
@@ -36,6 +41,31 @@ TEST_F(Misbehaving, NvccIsNamedAndTheGpuIsStillProven) {
     EXPECT_THAT(diagnosis.alarms(), ElementsAre(HasSubstr("nvcc"))) << deed;
     EXPECT_EQ(diagnosis.check("kernel").status, Status::Passed);
   }
+}
+
+// A lease makes the system wait as it does for a file server that has stopped.
+TEST_F(Misbehaving, AToolThatStallsWhileItIsLoadedIsNamedAndNotTheDriver) {
+  tool("nvcc", kNvccBanner);
+  const int file = ::open(path("toolkit/bin/nvcc").c_str(), O_RDONLY | O_CLOEXEC);
+  ::fcntl(file, F_SETSIG, SIGWINCH);
+  if (::fcntl(file, F_SETLEASE, F_WRLCK) != 0) GTEST_SKIP() << "this file system has no leases";
+  const Diagnosis diagnosis = diagnose({"--timeout", "2"});
+  ::close(file);
+  EXPECT_THAT(diagnosis.alarms(), ElementsAre(HasSubstr("nvcc")));
+  EXPECT_THAT(diagnosis.json, HasSubstr("no answer within 2 s"));
+  EXPECT_EQ(diagnosis.check("kernel").status, Status::Passed);
+}
+
+TEST_F(Misbehaving, AScriptWithoutItsFirstLineRunsAsInAShell) {
+  tool("nvcc", kNvccBanner);
+  ASSERT_TRUE(shell("sed -i 1d toolkit/bin/nvcc").succeeded());
+  const Diagnosis diagnosis = diagnose();
+  EXPECT_THAT(diagnosis.alarms(), IsEmpty());
+  EXPECT_THAT(diagnosis.json, HasSubstr("nvcc on PATH is 11.4"));
+  EXPECT_THAT(doctor({"run", "--", "nvcc"}).output, HasSubstr("release 11.4"));
+
+  ASSERT_TRUE(shell("head -c 40 /bin/sh > toolkit/bin/nvcc").succeeded());
+  EXPECT_THAT(doctor({"run", "--", "nvcc"}).errors, HasSubstr("it is for another processor"));
 }
 
 TEST_F(Misbehaving, GccRaisesNoAlarmAboutItsVersion) {

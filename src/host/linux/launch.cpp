@@ -1,12 +1,18 @@
 #include "src/host/linux/launch.h"
 
+#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
+#include <thread>
+
+#include "src/host/deadline.h"
 
 namespace cudoctor {
 namespace {
@@ -40,7 +46,6 @@ std::vector<char*> pointers_to(Texts& texts) {
   return pointers;
 }
 
-// Runs in our own memory until the exec, so it makes system calls only.
 void prepare_child(const std::array<int, 3>& streams, Isolation isolation) {
   int target = 0;
   for (const int stream : streams) ::dup2(stream, target++);
@@ -52,32 +57,67 @@ void prepare_child(const std::array<int, 3>& streams, Isolation isolation) {
   ::setrlimit(RLIMIT_CORE, &no_core_dump);
 }
 
-// A fork, as Boost.Process makes, copies the page tables of every thread's heap, which is a fifth
-// of a short run. posix_spawn cannot tie the child's life to ours.
-[[gnu::noinline]] std::optional<pid_t> spawn(char* const* arguments, char* const* environment,
-                                             const std::array<int, 3>& streams,
-                                             Isolation isolation) {
-  volatile bool failed = false;
-  const pid_t child = ::vfork();
-  if (child == 0) {
-    prepare_child(streams, isolation);
-    ::execve(arguments[0], arguments, environment);
-    failed = true;
-    ::_exit(127);
-  }
-  if (failed) ::waitpid(child, nullptr, 0);
-  return child < 0 || failed ? std::nullopt : std::optional(child);
+// The system refuses a script without "#!", which shells, make and env hand to sh.
+bool is_plain_script(const char* path) {
+  std::array<char, 80> start{};
+  const int file = ::open(path, O_RDONLY | O_CLOEXEC);
+  const ssize_t size = ::read(file, start.data(), start.size());
+  return size > 0 && std::count(start.begin(), start.begin() + size, '\0') == 0;
 }
+
+// The child runs in our memory until its exec, so it makes system calls only. A fork, as
+// Boost.Process makes, would cost a fifth of a short run, and posix_spawn cannot tie the child's
+// life to ours.
+struct Spawn {
+  Texts words;  // the shell, and then the command
+  Texts entries;
+  std::array<int, 3> streams{};
+  Isolation isolation = Isolation::Isolated;
+  std::atomic<pid_t> child = 0;  // or -1
+  std::atomic<bool> failed = false;
+
+  void run() { start(pointers_to(words).data(), pointers_to(entries).data()); }
+
+  [[gnu::noinline]] void start(char* const* with_shell, char* const* environment) {
+    const pid_t started = ::vfork();
+    if (started == 0) {
+      prepare_child(streams, isolation);
+      child = static_cast<pid_t>(::syscall(SYS_getpid));
+      ::execve(with_shell[1], with_shell + 1, environment);
+      if (errno == ENOEXEC && is_plain_script(with_shell[1]))
+        ::execve(with_shell[0], with_shell, environment);
+      failed = true;
+      ::_exit(127);
+    }
+    child = started;
+  }
+};
 
 }  // namespace
 
 std::optional<pid_t> launch(const Command& command, const std::array<int, 3>& streams,
                             Isolation isolation) {
-  Texts words = command.arguments;
-  if (words.front() == Command::kSelf) words.front() = own_executable();
-  if (words.front().empty()) return std::nullopt;
-  Texts entries = changed_environment(command.environment);
-  return spawn(pointers_to(words).data(), pointers_to(entries).data(), streams, isolation);
+  const auto spawn = std::make_shared<Spawn>();
+  spawn->words = command.arguments;
+  if (spawn->words.front() == Command::kSelf) spawn->words.front() = own_executable();
+  if (spawn->words.front().empty()) return std::nullopt;
+  spawn->words.insert(spawn->words.begin(), "/bin/sh");
+  spawn->entries = changed_environment(command.environment);
+  spawn->streams = streams;
+  spawn->isolation = isolation;
+
+  // An exec that stalls, as on a dead mount, is left to the caller as a child that hangs.
+  constexpr std::chrono::milliseconds kPatienceWithExec(250);
+  if (isolation == Isolation::None) {
+    spawn->run();
+  } else {
+    finishes_within(kPatienceWithExec, [spawn] { spawn->run(); });
+  }
+  while (spawn->child == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  const pid_t child = spawn->child;
+  if (!spawn->failed) return child > 0 ? std::optional(child) : std::nullopt;
+  ::waitpid(child, nullptr, 0);
+  return std::nullopt;
 }
 
 void record_end(int status, ProcessResult& result) {

@@ -9,8 +9,7 @@
 
 namespace cudoctor {
 
-// An isolated child has a process group of its own, leaves no core dump and dies with the calling
-// thread.
+// An isolated child has a process group of its own, leaves no core dump and dies with us.
 enum class Isolation { Isolated, None };
 
 // Starts the command with `streams` as its stdin, stdout and stderr. The caller reaps it.
