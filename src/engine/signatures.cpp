@@ -55,11 +55,13 @@ std::size_t highest_group(const Signature& signature) {
 Signature read_signature(const Node& node, const Catalogue& catalogue, Mistakes& mistakes) {
   const Fields fields(node, mistakes,
                       {"name", "kind", "error", "harmless", "any", "with", "without", "before",
-                       "then", "item", "sets"});
+                       "then", "hides", "item", "sets"});
   Signature signature;
   signature.place = node.place();
-  signature.name = node.find("sets") != nullptr ? fields.text("name").value_or("")
-                                                : fields.required_text("name");
+  signature.hides = fields.flag("hides");
+  signature.name = node.find("sets") != nullptr || signature.hides
+                       ? fields.text("name").value_or("")
+                       : fields.required_text("name");
   if (node.find("kind") != nullptr) {
     signature.kind =
         static_cast<Signature::Kind>(fields.choice("kind", {"message", "output", "typed", "hint"}));

@@ -203,14 +203,14 @@ struct Matcher::Index {
                       Sightings& sightings) const {
     const Signature& signature = *signatures[phrase.signature];
     std::vector<std::size_t>& earlier = sightings.by_signature[phrase.signature];
+    const bool has_enough = earlier.size() == most_sightings[phrase.signature];
     if ((signature.kind >= Signature::Kind::Typed && !passage.may_be_typed) ||
-        earlier.size() == most_sightings[phrase.signature] ||
-        !keeps_words_whole(passage, span, phrase.text))
+        (has_enough && !signature.hides) || !keeps_words_whole(passage, span, phrase.text))
       return 0;
     auto captures = captures_of(signature, passage, phrase.text, span);
     if (!captures) return 0;
     const std::int64_t line = passage.line_at(span.start).number;
-    if (std::none_of(earlier.begin(), earlier.end(), [&](std::size_t index) {
+    if (!has_enough && std::none_of(earlier.begin(), earlier.end(), [&](std::size_t index) {
           const Sighting& other = sightings.all[index];
           return other.captures == *captures && (other.line == line || !signature.follows_item());
         })) {
@@ -246,15 +246,18 @@ void Matcher::scan(const Passage& passage, Sightings& sightings) const {
   // Of one signature's phrases the longest wins, and hides those inside it.
   std::vector<std::size_t> hidden_until(index_->signatures.size());
   std::vector<std::pair<const Phrase*, std::size_t>> found;
+  std::size_t all_hidden_until = 0;
   auto line = passage.lines.begin();
   for (std::size_t at = 0, line_end = 0; at < text.size(); at = next_start(text, at, line_end)) {
     while (line_end <= at) line_end = line != passage.lines.end() ? line++->offset : text.size();
-    if (index_->first_steps[folded(text[at])] == 0) continue;
+    if (index_->first_steps[folded(text[at])] == 0 || at < all_hidden_until) continue;
     index_->look_up(text, at, found);
     for (; !found.empty(); found.pop_back()) {
       const auto [phrase, end] = found.back();
-      if (at >= hidden_until[phrase->signature])
-        hidden_until[phrase->signature] = index_->confirm(passage, *phrase, {at, end}, sightings);
+      std::size_t& until = hidden_until[phrase->signature];
+      if (at >= until) until = index_->confirm(passage, *phrase, {at, end}, sightings);
+      if (index_->signatures[phrase->signature]->hides)
+        all_hidden_until = std::max(all_hidden_until, until);
     }
   }
 }

@@ -33,6 +33,7 @@ struct Signature {
   Texts without;
   Pattern before;
   Pattern then;
+  bool hides = false;
   std::string item;
   std::vector<Setting> sets;
   std::string place;

@@ -11,6 +11,14 @@ std::string shown(const Fact& fact) {
   return fact.known() ? to_text(fact.value) : (fact.absent() ? "absent" : "unknown");
 }
 
+std::string fixes_for(const std::string& text) {
+  std::string all;
+  for (const Finding& finding : triage_of(text).findings) {
+    for (const Fix& fix : finding.fixes) all += fix.text + " " + join(fix.commands, " ") + "\n";
+  }
+  return all;
+}
+
 struct Reading {
   std::string text;
   std::string fact;
@@ -155,13 +163,9 @@ TEST(Triage, TrustsAToolOverWhatWasTypedAndSaysSo) {
 
 TEST(Triage, NeverAdvisesADriverThatDropsTheGpuOrALinuxOneWhereNoneBelongs) {
   const auto advice = [](const std::string& setting) {
-    std::string text;
-    const Report report =
-        triage_of(setting + ", driver 470.82, CUDA 12.2\ncudaGetDeviceCount returned 35");
-    EXPECT_EQ(outcome_of(report), "driver-too-old");
-    for (const Fix& fix : report.findings.at(0).fixes)
-      text += fix.text + " " + join(fix.commands, " ") + "\n";
-    return text;
+    const std::string text = setting + ", driver 470.82, CUDA 12.2\ncudaGetDeviceCount returned 35";
+    EXPECT_EQ(outcome_of(triage_of(text)), "driver-too-old");
+    return fixes_for(text);
   };
   EXPECT_THAT(advice("Ubuntu 22.04, RTX 3060"), HasSubstr("apt install nvidia-driver-580-open"));
   EXPECT_THAT(advice("Ubuntu 22.04, GTX 1060"), HasSubstr("apt install nvidia-driver-580 "));
@@ -169,6 +173,58 @@ TEST(Triage, NeverAdvisesADriverThatDropsTheGpuOrALinuxOneWhereNoneBelongs) {
   for (const char* setting : {"Ubuntu 22.04 in WSL 2, RTX 3060", "Ubuntu 22.04 in Docker, RTX 3060",
                               "Windows 11, RTX 3060", "Ubuntu 22.04"})
     EXPECT_THAT(advice(setting), Not(HasSubstr("apt install"))) << setting;
+}
+
+const std::string kMismatch = "Failed to initialize NVML: Driver/library version mismatch";
+
+TEST(Triage, AdvisesARebootOnlyWhereTheWriterOwnsTheKernel) {
+  EXPECT_THAT(fixes_for("Ubuntu 22.04\n" + kMismatch), HasSubstr("sudo reboot"));
+  for (const std::string place :
+       {"WSL2 Ubuntu 22.04", "In a Docker container", "a Slurm node", "Windows 11"}) {
+    const std::string fixes = fixes_for(place + "\n" + kMismatch);
+    EXPECT_THAT(fixes, Not(IsEmpty())) << place;
+    EXPECT_THAT(fixes, Not(HasSubstr("sudo"))) << place;
+  }
+}
+
+TEST(Triage, PassesOverAnErrorThatIsSaidToBeGone) {
+  const std::string quoted = '"' + kMismatch + '"';
+  for (const std::string& past :
+       {"Yesterday I had " + quoted + ", I rebooted and that is fixed. Now I get",
+        "We were getting " + kMismatch + " until a reboot solved it, but now:",
+        "I don't get " + quoted + " any more.", "I no longer see the error " + quoted + ", but"}) {
+    EXPECT_EQ(outcome_of(triage_of(past + "\nbash: nvcc: command not found")), "nvcc-not-found")
+        << past;
+    EXPECT_EQ(outcome_of(triage_of(past + "\n" + kMismatch)), "driver-library-mismatch") << past;
+  }
+  for (const std::string& present :
+       {"I got " + quoted + ", which is fixed by a reboot.",
+        "I had " + quoted + " and thought it was fixed. Now what?",
+        "I had " + quoted + " and a reboot fixed it, but now it is back.",
+        "I got it fixed, but now " + quoted,
+        "I don't get " + quoted + " at all. What does it mean?"})
+    EXPECT_EQ(outcome_of(triage_of(present)), "driver-library-mismatch") << present;
+}
+
+TEST(Triage, TakesNoDriverFromAptsOfferAndAsksForNoMissingCommand) {
+  const std::string missing =
+      "Command 'nvidia-smi' not found, but can be installed with:\nsudo apt install "
+      "nvidia-utils-535\n";
+  EXPECT_EQ(shown(facts_in(missing).get("disk_module.version")), "unknown");
+  EXPECT_EQ(
+      shown(facts_in(missing + "$ sudo apt install nvidia-driver-550").get("disk_module.version")),
+      "550");
+  for (const auto& [place, command] :
+       std::map<std::string, std::string>{{"WSL2", "/usr/lib/wsl/lib/nvidia-smi"},
+                                          {"Jetson Nano", "cat /etc/nv_tegra_release"},
+                                          {"A laptop", "lspci -nnk -d 10de:"}})
+    EXPECT_EQ(triage_of(place + "\n" + missing).questions.at(0).command, command);
+}
+
+TEST(Triage, GivesTheCommandThatInstallsAnOlderGcc) {
+  EXPECT_THAT(fixes_for("Ubuntu 24.04\n#error -- unsupported GNU version! gcc versions later than "
+                        "12 are not supported!"),
+              HasSubstr("sudo apt install g++-12"));
 }
 
 TEST(Triage, TheHealthyH100sOwnOutputRaisesNothing) {
