@@ -1,5 +1,7 @@
 #include <random>
 
+#include "src/base/document.h"
+#include "src/base/error.h"
 #include "src/base/path.h"
 #include "src/engine/phrase.h"
 #include "src/facts/version.h"
@@ -120,6 +122,17 @@ TEST(Paths, OfWindowsAreKnownByTheirStart) {
   EXPECT_EQ(normalized("C:/a/../b\\.\\c\\"), "C:\\b\\c");
   EXPECT_EQ(normalized("\\\\server\\share\\"), "\\\\server\\share");
   EXPECT_EQ(name_of("/tmp/a\\b"), "a\\b");
+}
+
+TEST(Toml, ALetterBeyondAsciiIsNoBlank) {
+  for (const std::string letter : {"é", "д", "あ", "ﻻ"}) {
+    Mistakes mistakes;
+    const Node wrapped =
+        parse_toml({"a.toml", "a = \"\"\"x\\\n  " + letter + "\"\"\"\n"}, mistakes);
+    EXPECT_EQ(wrapped.children.at(0).text, "x" + letter);
+    parse_toml({"a.toml", letter + " = 1\n"}, mistakes);
+    EXPECT_THROW(mistakes.throw_if_any(), UserError) << letter;
+  }
 }
 
 }  // namespace
