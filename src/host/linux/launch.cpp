@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "src/host/deadline.h"
+#include "src/host/linux/descriptor.h"
 
 namespace cudoctor {
 namespace {
@@ -76,9 +77,22 @@ struct Spawn {
   std::atomic<pid_t> child = 0;  // or -1
   std::atomic<bool> failed = false;
 
-  void run() { start(pointers_to(words).data(), pointers_to(entries).data()); }
+  // A failure comes back through a pipe, since an emulator's vfork shares no memory.
+  void run() {
+    std::array<int, 2> ends = {-1, -1};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+      child = -1;
+      return;
+    }
+    Descriptor failure;
+    failure.reset(ends[0]);
+    start(pointers_to(words).data(), pointers_to(entries).data(), ends[1]);
+    ::close(ends[1]);
+    char sign = 0;
+    failed = TEMP_FAILURE_RETRY(::read(failure.get(), &sign, 1)) == 1;
+  }
 
-  [[gnu::noinline]] void start(char* const* with_shell, char* const* environment) {
+  [[gnu::noinline]] void start(char* const* with_shell, char* const* environment, int failure) {
     const pid_t started = ::vfork();
     if (started == 0) {
       prepare_child(streams, isolation);
@@ -86,7 +100,7 @@ struct Spawn {
       ::execve(with_shell[1], with_shell + 1, environment);
       if (errno == ENOEXEC && is_plain_script(with_shell[1]))
         ::execve(with_shell[0], with_shell, environment);
-      failed = true;
+      [[maybe_unused]] const ssize_t told = ::write(failure, "!", 1);
       ::_exit(127);
     }
     child = started;
