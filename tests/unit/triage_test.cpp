@@ -13,9 +13,9 @@ std::string shown(const Fact& fact) {
 
 std::string fixes_for(const std::string& text) {
   std::string all;
-  for (const Finding& finding : triage_of(text).findings) {
-    for (const Fix& fix : finding.fixes) all += fix.text + " " + join(fix.commands, " ") + "\n";
-  }
+  const Report report = triage_of(text);
+  for (const Fix& fix : report.findings.at(0).fixes)
+    all += fix.text + " " + join(fix.commands, " ") + "\n";
   return all;
 }
 
@@ -210,7 +210,11 @@ TEST(Triage, TakesNoDriverFromAptsOfferAndAsksForNoMissingCommand) {
   const std::string missing =
       "Command 'nvidia-smi' not found, but can be installed with:\nsudo apt install "
       "nvidia-utils-535\n";
-  EXPECT_EQ(shown(facts_in(missing).get("disk_module.version")), "unknown");
+  const std::string several =
+      "Command 'nvidia-smi' not found, but can be installed with:\n\napt install nvidia-utils-390  "
+      "# version 390.157-0ubuntu0.22.04.2, or\napt install nvidia-utils-535\n";
+  for (const std::string& offer : {missing, several})
+    EXPECT_EQ(shown(facts_in(offer).get("disk_module.version")), "unknown") << offer;
   EXPECT_EQ(
       shown(facts_in(missing + "$ sudo apt install nvidia-driver-550").get("disk_module.version")),
       "550");
